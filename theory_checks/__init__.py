@@ -1,0 +1,40 @@
+"""Lasso theory as an executable oracle.
+
+Names load on first use, because every pytest run in the environment imports this package.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from theory_checks.errors import InputError as InputError
+    from theory_checks.outcome import Verdict as Verdict
+    from theory_checks.problems import BasisPursuit as BasisPursuit
+    from theory_checks.problems import Constrained as Constrained
+    from theory_checks.problems import Penalized as Penalized
+    from theory_checks.problems import assert_optimal as assert_optimal
+    from theory_checks.problems.penalties import L1 as L1
+    from theory_checks.problems.penalties import Groups as Groups
+
+_HOMES = {
+    "InputError": "errors",
+    "Verdict": "outcome",
+    "BasisPursuit": "problems",
+    "Constrained": "problems",
+    "Penalized": "problems",
+    "assert_optimal": "problems",
+    "L1": "problems.penalties",
+    "Groups": "problems.penalties",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,73 @@
+"""Array types, and the one gate through which users' numbers come in."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from theory_checks.errors import InputError
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+EPS = 2.0**-52
+LARGEST = 1e60
+"""Beyond this size, or below its reciprocal, products of squares leave the range of float64."""
+
+
+def real_array(values: ArrayLike, name: str) -> Array:
+    """`values` as float64, without a copy if they already are. They may be NaN or infinite."""
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "biufO":
+            return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{name} must be a rectangular array of real numbers")
+
+
+def finite_array(values: ArrayLike, name: str) -> Array:
+    """`values` as float64, refused if empty, not finite or too far from unit size to square."""
+    array = real_array(values, name)
+    if not array.size:
+        raise InputError(f"{name} is empty")
+    flat = array.ravel(order="K")
+    size = math.sqrt(np.vdot(flat, flat))  # one pass and no temporary
+    if 1 / LARGEST < size < LARGEST or not flat.any():
+        return array
+    if np.isfinite(array).all():
+        raise InputError(
+            f"{name} must be of a size from {1 / LARGEST:g} to {LARGEST:g}: rescale it"
+        )
+    where = np.argwhere(~np.isfinite(array))[0].tolist()
+    raise InputError(f"{name} has NaN or infinity at index {where}")
+
+
+def nonnegative(value: Any, name: str) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a number, not {value!r}") from None
+    if not 0 <= number < math.inf:
+        raise InputError(f"{name} must be finite and not negative, but is {number:g}")
+    return number
+
+
+def weights_array(values: ArrayLike, name: str) -> Array:
+    weights = finite_array(values, name)
+    if weights.ndim != 1 or weights.min() < 0:
+        raise InputError(f"{name} must be a list of numbers that are not negative")
+    return weights
+
+
+def norm(vector: Array) -> float:
+    return math.sqrt(np.vdot(vector, vector))
+
+
+def column_norms(X: Array) -> Array:
+    squares: Array = np.einsum("ij,ij->j", X, X)
+    return np.sqrt(squares)

@@ -1,0 +1,78 @@
+"""Exact rational arithmetic on float arrays, in which every accusation is confirmed."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from theory_checks.numerics.arrays import Array
+
+Rationals = NDArray[Any]
+"""An array of `Fraction`."""
+
+BLOCK_ENTRIES = 1 << 20
+
+
+def rationals(values: Array) -> Rationals:
+    return np.array([Fraction(v) for v in values.flat], dtype=object).reshape(values.shape)
+
+
+def l1_norm(w: Array) -> Fraction:
+    return sum(map(Fraction, np.abs(w[w != 0]).tolist()), Fraction())
+
+
+def sqrt_bounds(square: Fraction) -> tuple[Fraction, Fraction]:
+    """Rationals on either side of √square, within 2⁻¹⁰⁰ of each other, relatively."""
+    unit = square.denominator << 100
+    root = math.isqrt(square.numerator * square.denominator << 200)
+    return Fraction(root, unit), Fraction(root + bool(square), unit)
+
+
+def product(X: Array, w: Array) -> Rationals:
+    """X @ w with no rounding.
+
+    Both are cut into slices of so few bits that BLAS multiplies them exactly, which leaves only
+    a few integer sums per row to Python.
+    """
+    used = np.flatnonzero(w.reshape(len(w), -1).any(axis=1))
+    bits = (53 - len(used).bit_length()) // 2
+    w_slices = list(_slices(w[used], bits))
+    result = np.full((len(X), *w.shape[1:]), Fraction(), dtype=object)
+    rows = max(1, BLOCK_ENTRIES // max(1, len(used)))
+    for start in range(0, len(X), rows):
+        terms = [
+            ((A @ v).astype(np.int64).astype(object), e + f)
+            for A, e in _slices(X[start : start + rows, used], bits)
+            for v, f in w_slices
+        ]
+        if terms:
+            lowest = min(exponent for _, exponent in terms)
+            total = sum(integers << (exponent - lowest) for integers, exponent in terms)
+            result[start : start + rows] = total * Fraction(2) ** lowest
+    return result
+
+
+def _slices(values: Array, bits: int) -> Iterator[tuple[Array, int]]:
+    """Pairs (integers below 2**bits, e) such that values = Σ integers · 2**e."""
+    while top := np.abs(values).max(initial=0.0):
+        exponent = math.frexp(top)[1] - bits
+        integers = np.trunc(np.ldexp(values, -exponent))
+        yield integers, exponent
+        values = values - np.ldexp(integers, exponent)
+
+
+def rank(matrix: Rationals) -> int:
+    """The rank, by fraction-free (Bareiss) elimination. Meant for small matrices."""
+    unit = math.lcm(*(entry.denominator for entry in matrix.flat))
+    rest = np.frompyfunc(int, 1, 1)(matrix * unit)
+    found, previous = 0, 1
+    while rest.any():
+        i, j = np.argwhere(rest != 0)[0]
+        pivot = rest[i, j]
+        rest = (rest * pivot - np.outer(rest[:, j], rest[i])) // previous
+        rest = np.delete(np.delete(rest, i, axis=0), j, axis=1)
+        found, previous = found + 1, pivot
+    return found

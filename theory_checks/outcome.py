@@ -1,0 +1,31 @@
+"""Verdicts, and the two sides of an inequality."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Verdict(StrEnum):
+    HOLDS = "holds"
+    VIOLATED = "violated"
+    VACUOUS = "vacuous"
+    """A premise is false, so nothing was checked."""
+    INCONCLUSIVE = "inconclusive"
+    """Not provable either way."""
+    ERROR = "error"
+    """On a valid problem the solver raised, ran out of time, exited or returned no vector."""
+
+    @property
+    def is_fault(self) -> bool:
+        return self in (Verdict.VIOLATED, Verdict.ERROR)
+
+
+class AtMost(NamedTuple):
+    """The inequality lhs ≤ rhs + slack, where slack is what the promised accuracy allows."""
+
+    lhs: float
+    rhs: float
+    slack: float = 0.0
+
+    @property
+    def exceeded_by(self) -> float:
+        return self.lhs - self.rhs - self.slack

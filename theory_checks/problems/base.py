@@ -1,0 +1,144 @@
+"""What the forms share: their data, the search for a reference, and the way to a verdict."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from theory_checks.errors import InputError, Uncertified
+from theory_checks.numerics.arrays import Array, finite_array, nonnegative, real_array
+from theory_checks.outcome import Verdict
+from theory_checks.problems.certificate import Certificate, Intercept, Solution, abridged
+
+MAX_ENTRIES = 200_000_000
+FINEST_ACCURACY = 1e-12
+"""Below this, rounding in float64 would decide the verdict."""
+
+Method = Callable[[], Solution]
+
+
+class Problem(ABC):
+    form: ClassVar[str]
+    reference_accuracy = 1e-9
+    intercept = False
+
+    def __init__(self, X: ArrayLike, y: ArrayLike, *, responses: bool = False) -> None:
+        refuse_large(getattr(X, "shape", ()))
+        self.X, self.y = finite_array(X, "X"), finite_array(y, "y")
+        if self.X.ndim != 2:
+            raise InputError(f"X must be a matrix of N rows, but its shape is {self.X.shape}")
+        self.n, self.d = self.X.shape
+        if self.y.shape == (self.n, 1):
+            self.y = self.y[:, 0]
+        if self.y.shape[:1] != (self.n,) or self.y.ndim > 1 + responses:
+            raise InputError(f"X has {self.n} rows, but the shape of y is {self.y.shape}")
+        self.w_shape = (self.d, *self.y.shape[1:])
+
+    @property
+    @abstractmethod
+    def scale(self) -> float:
+        """The objective's natural size: an answer may miss the optimum by accuracy × scale."""
+
+    @abstractmethod
+    def objective(self, w: ArrayLike, b: ArrayLike | None = None) -> float: ...
+
+    @abstractmethod
+    def dual_bound(self, theta: Array) -> float:
+        """A lower bound on the optimum from any vector, which is first made dual feasible."""
+
+    @abstractmethod
+    def _methods(self) -> Iterator[Method]:
+        """Ways to a solution, the fastest first. None of them is trusted."""
+
+    @abstractmethod
+    def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate: ...
+
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that build this problem again, less those at their defaults."""
+        return {"X": self.X, "y": self.y}
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**self.arguments() | changes)
+
+    def solve(self) -> Solution:
+        """A solution whose dual point proves it optimal to `reference_accuracy` × `scale`."""
+        best = self.reference
+        if best is None or not self._is_certified(best):
+            raise Uncertified(
+                f"no solution of this {self.n} × {self.d} {self.form} problem could be proved "
+                f"optimal to {self.reference_accuracy:g}; X may be singular up to rounding"
+            )
+        return best
+
+    @cached_property
+    def reference(self) -> Solution | None:
+        """The solution with the least gap that any method reached, however large that is."""
+        best = None
+        for method in self._methods():
+            try:
+                found = method()
+            except (ArithmeticError, RuntimeError, np.linalg.LinAlgError):
+                continue
+            if np.isfinite(found.gap) and (best is None or found.gap < best.gap):
+                best = found
+                if self._is_certified(best):
+                    break
+        return best
+
+    def _is_certified(self, solution: Solution) -> bool:
+        return solution.gap <= self.reference_accuracy * self.scale
+
+    def certify(self, w: Any, accuracy: float = 1e-6, *, b: Any = None) -> Certificate:
+        """Prove the answer right or wrong at this accuracy, or say that neither can be done."""
+        accuracy = valid_accuracy(accuracy)
+        w, b = self.point(w, b)
+        if not (np.isfinite(w).all() and (b is None or np.isfinite(b).all())):
+            return Certificate(Verdict.ERROR, "the answer has NaN or infinity", excess=np.inf)
+        with np.errstate(over="ignore", invalid="ignore"):  # a diverged answer goes on to Fractions
+            return self._judge(w, b, accuracy)
+
+    def point(self, w: Any, b: Any = None) -> tuple[Array, Intercept | None]:
+        """An answer as arrays of the right shapes. With an intercept, `w` may be a pair (w, b)."""
+        if self.intercept and isinstance(w, tuple) and len(w) == 2 and np.ndim(w[0]):
+            w, b = w
+        w = real_array(w, "w")
+        if w.shape != self.w_shape:
+            if w.squeeze().shape != tuple(size for size in self.w_shape if size != 1):
+                raise InputError(f"w must have the shape {self.w_shape}, but has {w.shape}")
+            w = w.reshape(self.w_shape)
+        if b is None:
+            return w, None
+        b = real_array(b, "b")
+        if not self.intercept:
+            if b.any():
+                raise InputError("b was given, but the problem has no intercept")
+            return w, None
+        if b.size != self.y[0].size:
+            raise InputError(f"b must be one number per response, but its shape is {b.shape}")
+        return w, b.ravel() if self.y.ndim == 2 else b.item()
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{name}={abridged(value, 36) if isinstance(value, np.ndarray) else repr(value)}"
+            for name, value in self.arguments().items()
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def valid_accuracy(accuracy: float) -> float:
+    accuracy = nonnegative(accuracy, "accuracy")
+    if not FINEST_ACCURACY <= accuracy < 1:
+        raise InputError(f"accuracy must be from {FINEST_ACCURACY:g} to below 1, not {accuracy:g}")
+    return accuracy
+
+
+def refuse_large(shape: tuple[int, ...]) -> None:
+    if len(shape) == 2 and shape[0] * shape[1] > MAX_ENTRIES:
+        raise InputError(
+            f"a design of {shape[0]:,} × {shape[1]:,} is past the limit of {MAX_ENTRIES:,} entries"
+        )

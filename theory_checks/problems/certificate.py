@@ -1,0 +1,72 @@
+"""What a solve and a verdict carry: enough for a reader to recheck them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from theory_checks.numerics.arrays import Array
+from theory_checks.outcome import AtMost, Verdict
+
+if TYPE_CHECKING:
+    from theory_checks.problems.base import Problem
+
+Intercept = float | Array
+"""A number, or one per response."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A feasible point, and a dual point that proves it within `gap` of the optimum."""
+
+    w: Array
+    b: Intercept
+    dual: Array
+    objective: float
+    gap: float
+
+
+@dataclass(frozen=True)
+class Certificate:
+    verdict: Verdict
+    reason: str
+    sides: AtMost | None = None
+    """The inequality that decided: objective against bound, or a constraint against its limit."""
+    excess: float = 0.0
+    """How far the answer is from right, in the units of the accuracy. At most this, if it holds."""
+    dual: Array | None = None
+    """For `holds`: a dual point whose value bounds the optimum from below."""
+    best: Solution | None = None
+    """For `violated`: the better point."""
+
+    def __str__(self) -> str:
+        lines = [f"{self.verdict}: {self.reason}"]
+        if self.sides:
+            lhs, rhs, slack = self.sides
+            lines += [f"  left     {lhs:.10g}", f"  right    {rhs:.10g} + slack {slack:.3g}"]
+        if self.best:
+            lines.append(f"  better   w = {abridged(self.best.w)}")
+        return "\n".join(lines)
+
+
+def abridged(values: Intercept, most: int = 12) -> str:
+    """Numbers as a person would type them, with the middle of a long array left out."""
+    text = np.array2string(
+        np.asarray(values) + 0.0,
+        separator=", ",
+        threshold=most,
+        max_line_width=10**6,
+        formatter={"float_kind": "{:.7g}".format},
+    )
+    return text.replace("\n", "")
+
+
+def assert_optimal(problem: Problem, w: Any, accuracy: float = 1e-6, *, b: Any = None) -> None:
+    """Raise an AssertionError that shows the evidence, unless `w` is proved optimal."""
+    __tracebackhide__ = True
+    certificate = problem.certify(w, accuracy, b=b)
+    if certificate.verdict is not Verdict.HOLDS:
+        got = abridged(problem.point(w, b)[0])
+        raise AssertionError(f"{certificate}\n  got      w = {got}\n  problem  {problem!r}")

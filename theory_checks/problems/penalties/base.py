@@ -1,0 +1,77 @@
+"""What the certificate, the claims, the instances and the shrinker ask of a penalty."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple, Self
+
+from theory_checks.numerics.arrays import Array, Indices, Mask
+
+
+class Parts(NamedTuple):
+    """Ω(v) = active + inactive, where the active terms are those that are nonzero at w*."""
+
+    active: float
+    inactive: float
+
+
+class Penalty(ABC):
+    """Ω(w) = Σ ωᵢ‖Bᵢw‖₂."""
+
+    kind: ClassVar[str]
+    """Its name on the command line and in saved cases."""
+    positive = False
+    """Whether w is also constrained to be nonnegative."""
+
+    @abstractmethod
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that build it again, as plain data. Solvers receive these too."""
+
+    @abstractmethod
+    def check(self, d: int) -> None:
+        """Raise InputError unless the structure fits d coefficients."""
+
+    @abstractmethod
+    def value(self, w: Array) -> float: ...
+
+    @abstractmethod
+    def exact(self, w: Array) -> tuple[Fraction, Fraction]:
+        """Rationals below and above the value."""
+
+    @abstractmethod
+    def unpenalized(self, d: int) -> Mask:
+        """The coefficients that Ω does not depend on."""
+
+    @abstractmethod
+    def dual_norm(self, v: Array) -> float:
+        """Ω*(v), from above, leaving out the unpenalized coefficients."""
+
+    @abstractmethod
+    def parts(self, v: Array, truth: Array) -> Parts: ...
+
+    @abstractmethod
+    def compatibility(self, truth: Array) -> float:
+        """Ψ, such that the active part of Ω(v) is at most Ψ‖v‖₂."""
+
+    @abstractmethod
+    def minimise(self, A: Array, t: Array, weight: float) -> Array:
+        """A fast attempt at the minimiser of ½‖t − Av‖² + weight·Ω(v)."""
+
+    @abstractmethod
+    def model(self, v: Any) -> tuple[Any, list[Any]]:
+        """Ω of a cvxpy variable, and the constraints on it."""
+
+    @abstractmethod
+    def restricted(self, columns: Indices) -> Self:
+        """The same structure on these coefficients alone, for shrinking a case."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.arguments() == self.arguments()
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
+        return f"{type(self).__name__}({shown})"

@@ -1,0 +1,70 @@
+"""The l1 norm, with optional weights and a sign constraint."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from theory_checks.errors import InputError
+from theory_checks.numerics import exact
+from theory_checks.numerics.arrays import Array, Indices, Mask, norm, weights_array
+from theory_checks.problems.penalties.base import Parts, Penalty
+
+
+class L1(Penalty):
+    """Σ weightsⱼ·|wⱼ|. A weight may be zero."""
+
+    kind = "l1"
+
+    def __init__(self, weights: ArrayLike | None = None, positive: bool = False) -> None:
+        self.weights = None if weights is None else weights_array(weights, "weights")
+        self.positive = bool(positive)
+
+    def arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = {"positive": True} if self.positive else {}
+        return arguments if self.weights is None else {"weights": self.weights.tolist()} | arguments
+
+    def check(self, d: int) -> None:
+        if self.weights is not None and len(self.weights) != d:
+            raise InputError(f"X has {d} columns, but there are {len(self.weights)} weights")
+
+    def _weights(self, d: int) -> Array:
+        return np.ones(d) if self.weights is None else self.weights
+
+    def value(self, w: Array) -> float:
+        return float(np.abs(w) @ self._weights(len(w)))
+
+    def exact(self, w: Array) -> tuple[Fraction, Fraction]:
+        value = exact.product(self._weights(len(w))[None], np.abs(w))[0]
+        return value, value
+
+    def unpenalized(self, d: int) -> Mask:
+        return np.zeros(d, dtype=bool) if self.weights is None else self.weights == 0
+
+    def dual_norm(self, v: Array) -> float:
+        sizes = v if self.positive else np.abs(v)
+        if self.weights is not None:
+            sizes = sizes[self.weights > 0] / self.weights[self.weights > 0]
+        return float(sizes.max(initial=0.0))
+
+    def parts(self, v: Array, truth: Array) -> Parts:
+        return Parts(self.value(v * (truth != 0)), self.value(v * (truth == 0)))
+
+    def compatibility(self, truth: Array) -> float:
+        return norm(self._weights(len(truth))[truth != 0])
+
+    def minimise(self, A: Array, t: Array, weight: float) -> Array:
+        from theory_checks.numerics import active_set
+
+        return active_set.penalized(A, t, weight * self._weights(A.shape[1]), self.positive)
+
+    def model(self, v: Any) -> tuple[Any, list[Any]]:
+        import cvxpy as cp
+
+        return self._weights(v.size) @ cp.abs(v), [v >= 0] if self.positive else []
+
+    def restricted(self, columns: Indices) -> Self:
+        return type(self)(None if self.weights is None else self.weights[columns], self.positive)
