@@ -1,0 +1,1 @@
+"""Facts about a design: its rank, nullspace, restricted eigenvalue, incoherence and witness."""
