@@ -1,6 +1,7 @@
 """Array types, and the one gate through which users' numbers come in."""
 
 import math
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,17 @@ def weights_array(values: ArrayLike, name: str) -> Array:
     weights = finite_array(values, name)
     if weights.ndim != 1 or weights.min() < 0:
         raise InputError(f"{name} must be a list of numbers that are not negative")
-    return weights
+    return weights.copy()
+
+
+def index_list(values: Any, name: str) -> list[int]:
+    try:
+        items = list(values)
+        if all(not isinstance(item, bool | np.bool_) and item == int(item) for item in items):
+            return [int(item) for item in items]
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{name} must be a list of whole numbers, not {reprlib.repr(values)}")
 
 
 def norm(vector: Array) -> float:

@@ -20,8 +20,17 @@ def rationals(values: Array) -> Rationals:
     return np.array([Fraction(v) for v in values.flat], dtype=object).reshape(values.shape)
 
 
+def integers(values: Array) -> tuple[NDArray[Any], Fraction]:
+    """Python integers and a unit whose product is `values`. They add far faster than Fractions."""
+    mantissas, exponents = np.frexp(values)
+    lowest = int(exponents.min(initial=0))
+    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
+    return whole << (exponents - lowest).astype(object), Fraction(2) ** (lowest - 53)
+
+
 def l1_norm(w: Array) -> Fraction:
-    return sum(map(Fraction, np.abs(w[w != 0]).tolist()), Fraction())
+    whole, unit = integers(np.abs(w[w != 0]))
+    return int(whole.sum()) * unit
 
 
 def sqrt_bounds(square: Fraction) -> tuple[Fraction, Fraction]:
@@ -50,7 +59,7 @@ def product(X: Array, w: Array) -> Rationals:
         ]
         if terms:
             lowest = min(exponent for _, exponent in terms)
-            total = sum(integers << (exponent - lowest) for integers, exponent in terms)
+            total = sum(whole << (exponent - lowest) for whole, exponent in terms)
             result[start : start + rows] = total * Fraction(2) ** lowest
     return result
 
@@ -59,9 +68,9 @@ def _slices(values: Array, bits: int) -> Iterator[tuple[Array, int]]:
     """Pairs (integers below 2**bits, e) such that values = Σ integers · 2**e."""
     while top := np.abs(values).max(initial=0.0):
         exponent = math.frexp(top)[1] - bits
-        integers = np.trunc(np.ldexp(values, -exponent))
-        yield integers, exponent
-        values = values - np.ldexp(integers, exponent)
+        whole = np.trunc(np.ldexp(values, -exponent))
+        yield whole, exponent
+        values = values - np.ldexp(whole, exponent)
 
 
 def rank(matrix: Rationals) -> int:

@@ -48,7 +48,7 @@ class Constrained(LeastSquares):
     def _response_size(self) -> float:
         return self.radius * self.column_size
 
-    def _dual(self, theta: Array) -> tuple[Array, float]:
+    def _dual(self, theta: Array, v: Array) -> tuple[Array, float]:
         price = self.radius * float(np.abs(theta @ self.plain[0]).max())
         if EPS * self.radius * self.column_size > 1e-12 * self.scale**0.5:
             # So large a radius magnifies rounding, and the unconstrained bound may be better.

@@ -67,8 +67,8 @@ class LeastSquares(Problem):
         """Rationals below and above the penalty."""
 
     @abstractmethod
-    def _dual(self, theta: Array) -> tuple[Array, float]:
-        """A feasible dual point near `theta`, and its value."""
+    def _dual(self, theta: Array, v: Array) -> tuple[Array, float]:
+        """A feasible dual point near `theta`, and its value. `v` is the point θ came from."""
 
     @abstractmethod
     def _infeasibility(self, w: Array, accuracy: float) -> Certificate | None: ...
@@ -163,7 +163,7 @@ class LeastSquares(Problem):
     # The dual.
 
     def dual_bound(self, theta: Array) -> float:
-        return self._dual(np.asarray(theta, dtype=np.float64))[1]
+        return self._dual(np.asarray(theta, dtype=np.float64), np.zeros(self.w_shape).ravel())[1]
 
     def _dual_loss(self, theta: Array) -> float:
         return float(theta @ self.plain[1] - self.n / 2 * (theta @ theta))
@@ -199,7 +199,7 @@ class LeastSquares(Problem):
         """A feasible v with its gap. `residual` may be a better guess at Nθ than its own."""
         w = v.reshape(self.w_shape)
         value, own = self._evaluate(w)
-        dual, bound = self._dual((own if residual is None else residual) / self.n)
+        dual, bound = self._dual((own if residual is None else residual) / self.n, v)
         return Solution(w, self.best_intercept(w), dual, value, max(value - bound, 0.0))
 
     # The verdict.
@@ -214,7 +214,7 @@ class LeastSquares(Problem):
         if not (np.isfinite(value) and blur <= NEGLIGIBLE * allowed):
             value = _nearest_float(self._exact_objective(w, b)[1])
             residual = np.zeros_like(residual)
-        dual, bound = self._dual(residual / self.n)
+        dual, bound = self._dual(residual / self.n, w.ravel())
         best = None if value - bound <= NEGLIGIBLE * allowed else self.reference
         if best and best.objective - best.gap > bound:
             dual, bound = best.dual, best.objective - best.gap

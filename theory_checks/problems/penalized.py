@@ -86,7 +86,7 @@ class Penalized(LeastSquares):
     def _response_size(self) -> float:
         return self.lam / self.column_size if self.column_size else self.lam
 
-    def _dual(self, theta: Array) -> tuple[Array, float]:
+    def _dual(self, theta: Array, v: Array) -> tuple[Array, float]:
         A = self.plain[0]
         free = self.flat_penalty.unpenalized(A.shape[1]) | (self.lam == 0)
         if free.any():
@@ -97,7 +97,7 @@ class Penalized(LeastSquares):
             while (offending := free & ~held & (theta @ A > 0)).any():
                 held = held | offending
                 theta = self._orthogonal_to(held, start)
-        if self.lam and (size := self.flat_penalty.dual_norm(theta @ A)) > self.lam:
+        if self.lam and (size := self.flat_penalty.dual_norm_near(theta @ A, v)) > self.lam:
             theta = theta * (self.lam / size)
         return theta, self._dual_loss(theta)
 

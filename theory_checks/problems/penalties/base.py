@@ -6,7 +6,13 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
+from theory_checks.errors import InputError
 from theory_checks.numerics.arrays import Array, Indices, Mask
+
+MAX_COUPLED = 2_000
+"""A penalty whose terms overlap needs memory of order d² and time of order d³."""
 
 
 class Parts(NamedTuple):
@@ -28,12 +34,19 @@ class Penalty(ABC):
     def arguments(self) -> dict[str, Any]:
         """The keywords that build it again, as plain data. Solvers receive these too."""
 
-    @abstractmethod
     def check(self, d: int) -> None:
         """Raise InputError unless the structure fits d coefficients."""
+        if d > MAX_COUPLED:
+            raise InputError(
+                f"the {self.kind} penalty takes at most {MAX_COUPLED:,} coefficients, not {d:,}"
+            )
 
     @abstractmethod
-    def value(self, w: Array) -> float: ...
+    def terms(self, w: Array) -> Array:
+        """Each ωᵢ‖Bᵢw‖₂."""
+
+    def value(self, w: Array) -> float:
+        return float(self.terms(w).sum())
 
     @abstractmethod
     def exact(self, w: Array) -> tuple[Fraction, Fraction]:
@@ -47,8 +60,17 @@ class Penalty(ABC):
     def dual_norm(self, v: Array) -> float:
         """Ω*(v), from above, leaving out the unpenalized coefficients."""
 
-    @abstractmethod
-    def parts(self, v: Array, truth: Array) -> Parts: ...
+    def dual_norm_near(self, v: Array, w: Array) -> float:
+        """Ω*(v) from above, which need be tight only if v is a multiple of a subgradient at w."""
+        return self.dual_norm(v)
+
+    def prox(self, v: Array, step: float) -> Array:
+        """The minimiser of ½‖w − v‖² + step·Ω(w)."""
+        return self.minimise(np.eye(len(v)), v, step)
+
+    def parts(self, v: Array, truth: Array) -> Parts:
+        terms, active = self.terms(v), self.terms(truth) > 0
+        return Parts(float(terms[active].sum()), float(terms[~active].sum()))
 
     @abstractmethod
     def compatibility(self, truth: Array) -> float:
@@ -75,3 +97,9 @@ class Penalty(ABC):
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
         return f"{type(self).__name__}({shown})"
+
+
+def options(weights: Array | None, positive: bool = False) -> dict[str, Any]:
+    """The keywords `weights` and `positive` as plain data, less those at their defaults."""
+    given = {"weights": None if weights is None else weights.tolist(), "positive": positive}
+    return {name: value for name, value in given.items() if value}

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from theory_checks.errors import InputError
 from theory_checks.numerics import exact
 from theory_checks.numerics.arrays import Array, Indices, Mask, norm, weights_array
-from theory_checks.problems.penalties.base import Parts, Penalty
+from theory_checks.problems.penalties.base import Penalty, options
 
 
 class L1(Penalty):
@@ -24,8 +24,7 @@ class L1(Penalty):
         self.positive = bool(positive)
 
     def arguments(self) -> dict[str, Any]:
-        arguments: dict[str, Any] = {"positive": True} if self.positive else {}
-        return arguments if self.weights is None else {"weights": self.weights.tolist()} | arguments
+        return options(self.weights, self.positive)
 
     def check(self, d: int) -> None:
         if self.weights is not None and len(self.weights) != d:
@@ -34,8 +33,8 @@ class L1(Penalty):
     def _weights(self, d: int) -> Array:
         return np.ones(d) if self.weights is None else self.weights
 
-    def value(self, w: Array) -> float:
-        return float(np.abs(w) @ self._weights(len(w)))
+    def terms(self, w: Array) -> Array:
+        return np.abs(w) if self.weights is None else np.abs(w) * self.weights
 
     def exact(self, w: Array) -> tuple[Fraction, Fraction]:
         value = exact.product(self._weights(len(w))[None], np.abs(w))[0]
@@ -50,8 +49,9 @@ class L1(Penalty):
             sizes = sizes[self.weights > 0] / self.weights[self.weights > 0]
         return float(sizes.max(initial=0.0))
 
-    def parts(self, v: Array, truth: Array) -> Parts:
-        return Parts(self.value(v * (truth != 0)), self.value(v * (truth == 0)))
+    def prox(self, v: Array, step: float) -> Array:
+        limits = step * self._weights(len(v))
+        return v - np.clip(v, -np.inf if self.positive else -limits, limits)
 
     def compatibility(self, truth: Array) -> float:
         return norm(self._weights(len(truth))[truth != 0])

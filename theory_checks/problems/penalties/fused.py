@@ -1,0 +1,99 @@
+"""The fused Lasso's penalty, whose solutions come in constant runs."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+from theory_checks.errors import InputError
+from theory_checks.numerics import exact
+from theory_checks.numerics.arrays import Array, Indices, Mask, nonnegative, norm
+from theory_checks.problems.penalties.base import Penalty
+
+ROUNDS = 300
+
+
+class Fused(Penalty):
+    """sparsity·Σ|wⱼ| + smoothness·Σ|wⱼ₊₁ − wⱼ|.
+
+    The corners of its unit ball are runs of equal coefficients, so it is a weighted l1 norm over
+    all runs.
+    """
+
+    kind = "fused"
+
+    def __init__(self, sparsity: float = 1.0, smoothness: float = 1.0) -> None:
+        self.sparsity = nonnegative(sparsity, "sparsity")
+        self.smoothness = nonnegative(smoothness, "smoothness")
+        if not self.sparsity:
+            raise InputError("sparsity must be above zero: total variation alone is not a norm")
+
+    def arguments(self) -> dict[str, Any]:
+        return {"sparsity": self.sparsity, "smoothness": self.smoothness}
+
+    def terms(self, w: Array) -> Array:
+        return np.abs(np.concatenate([self.sparsity * w, self.smoothness * (w[1:] - w[:-1])]))
+
+    def exact(self, w: Array) -> tuple[Fraction, Fraction]:
+        whole, unit = exact.integers(w)
+        size, jumps = int(np.abs(whole).sum()), int(np.abs(np.diff(whole)).sum())
+        value = (Fraction(self.sparsity) * size + Fraction(self.smoothness) * jumps) * unit
+        return value, value
+
+    def unpenalized(self, d: int) -> Mask:
+        return np.zeros(d, dtype=bool)
+
+    def _costs(self, d: int) -> Array:
+        """At [i, j], Ω of the run of ones from i to j; infinite if j is before i."""
+        first, last = np.arange(d)[:, None], np.arange(d)
+        edges = self.smoothness * (first > 0) + self.smoothness * (last < d - 1)
+        return np.where(first <= last, self.sparsity * (last - first + 1) + edges, np.inf)
+
+    def dual_norm(self, v: Array) -> float:
+        return float((np.abs(_run_sums(v)) / self._costs(len(v))).max())
+
+    def compatibility(self, truth: Array) -> float:
+        identity, active = np.eye(len(truth)), self.terms(truth) > 0
+        if not active.any():
+            return 0.0
+        rows = np.vstack([identity, np.diff(identity, axis=0)])[active]
+        weights = np.repeat([self.sparsity, self.smoothness], [len(truth), len(truth) - 1])
+        return norm(weights[active]) * float(np.linalg.norm(rows, 2))
+
+    def minimise(self, A: Array, t: Array, weight: float) -> Array:
+        from theory_checks.numerics import active_set
+
+        d = A.shape[1]
+        costs, at = self._costs(d), np.arange(d)
+        runs, v = np.zeros(0, dtype=np.intp), np.zeros(d)  # a run is a flat index into `costs`
+        for _ in range(ROUNDS):
+            strength = np.abs(_run_sums((t - A @ v) @ A)) / costs
+            level = strength.flat[runs].max(initial=weight) * (1 + 1e-12)
+            best = np.r_[at * d + strength.argmax(axis=1), strength.argmax(axis=0) * d + at]
+            entering = best[strength.flat[best] > level]
+            if not entering.size:
+                break
+            previous, runs = runs, np.union1d(runs, entering)
+            shapes = (runs[:, None] // d <= at) & (at <= runs[:, None] % d)
+            heights = active_set.penalized(A @ shapes.T, t, weight * costs.flat[runs])
+            runs, v = runs[heights != 0], (shapes * heights[:, None]).sum(axis=0)
+            if np.array_equal(runs, previous):
+                break
+        return v
+
+    def model(self, v: Any) -> tuple[Any, list[Any]]:
+        import cvxpy as cp
+
+        jumps = cp.norm1(cp.diff(v)) if v.size > 1 else 0.0
+        return self.sparsity * cp.norm1(v) + self.smoothness * jumps, []
+
+    def restricted(self, columns: Indices) -> Self:
+        return self
+
+
+def _run_sums(v: Array) -> Array:
+    """At [i, j], the sum of v from i to j."""
+    at = np.arange(len(v))
+    return np.asarray((v * (at[:, None] <= at)).cumsum(axis=1))
