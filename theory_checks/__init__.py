@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from theory_checks.problems.penalties import L1 as L1
     from theory_checks.problems.penalties import Groups as Groups
 
+__version__ = "0.1.0"
+
 _HOMES = {
     "InputError": "errors",
     "Verdict": "outcome",

@@ -1,0 +1,1 @@
+"""Running, searching, shrinking and diagnosing, and the records that come of them."""

@@ -1,0 +1,116 @@
+"""The record of a run, as `--json` stores it."""
+
+import sys
+from collections import Counter
+from typing import Any, Self
+
+from msgspec import Struct
+
+from theory_checks.engine.stored import FORMAT
+from theory_checks.outcome import Verdict
+
+
+class Result(Struct, kw_only=True):
+    """What came of one check or claim."""
+
+    id: str
+    verdict: Verdict
+    held: int = 0
+    violated: int = 0
+    vacuous: int = 0
+    inconclusive: int = 0
+    errors: int = 0
+    diagnosis: str | None = None
+    case: str | None = None
+    ratio: float | None = None
+    """For a claim: the largest left side over right side seen."""
+    is_claim: bool = False
+    """Claims explain the outcome of `check`, and only the other results decide it."""
+    worst_excess: float | None = None
+    seconds: float = 0.0
+    """The solver's own time."""
+    left_out: int = 0
+    note: str | None = None
+    """Why instances were left out, vacuous or inconclusive."""
+    accepted: int = 0
+    """How many of the failures a baseline already had."""
+    failing_instances: list[str] = []
+    """Fingerprints of the content and the verdict of each failure, for use as a baseline."""
+    failing_traits: list[list[str]] = []
+    """Sets of traits that account for the failures, each led by its verdict."""
+
+    @classmethod
+    def of(cls, id: str, counts: Counter[Verdict], **fields: Any) -> Self:
+        precedence = (Verdict.VIOLATED, Verdict.ERROR, Verdict.HOLDS, Verdict.INCONCLUSIVE)
+        return cls(
+            id=id,
+            verdict=next((v for v in precedence if counts[v]), Verdict.VACUOUS),
+            held=counts[Verdict.HOLDS],
+            violated=counts[Verdict.VIOLATED],
+            vacuous=counts[Verdict.VACUOUS],
+            inconclusive=counts[Verdict.INCONCLUSIVE],
+            errors=counts[Verdict.ERROR],
+            **fields,
+        )
+
+    @property
+    def blocks(self) -> bool:
+        return not self.is_claim and self.violated + self.errors > self.accepted
+
+
+class Fault(Struct, kw_only=True):
+    """One cause of failures, with its evidence."""
+
+    verdict: Verdict
+    headline: str
+    checks: list[str]
+    count: int
+    diagnosis: str | None
+    case: str | None
+    evidence: dict[str, str]
+    """Labelled lines, in the order in which they are shown."""
+
+    def __str__(self) -> str:
+        word = "FAILED" if self.verdict is Verdict.VIOLATED else "ERROR"
+        lines = [f"{word} {self.checks[0]}: {self.headline}"]
+        for label, text in self.evidence.items():
+            lines.append(f"  {label:<8} " + text.replace("\n", "\n" + " " * 11))
+        return "\n".join(lines)
+
+
+class Report(Struct, kw_only=True):
+    format: int = FORMAT
+    passed: bool
+    instances: int
+    """Distinct problems judged."""
+    seed: int = 0
+    solver: str | None = None
+    objective: str | None = None
+    """In words, the problem that the solver was judged against."""
+    options: dict[str, Any] = {}
+    versions: dict[str, str] = {}
+    seconds: float = 0.0
+    undecided: str | None = None
+    """Why too little was decided, if so."""
+    results: list[Result]
+    faults: list[Fault] = []
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.passed else 1 if any(r.blocks for r in self.results) else 2
+
+    def __getitem__(self, id: str) -> Result:
+        return {result.id: result for result in self.results}[id]
+
+    def __bool__(self) -> bool:
+        """So that `assert tc.check(solve)` cannot pass by accident."""
+        return self.passed
+
+
+def versions() -> dict[str, str]:
+    """Of Python, this package and the numerical libraries that the run loaded."""
+    from theory_checks import __version__
+
+    loaded = (sys.modules.get(name) for name in ("numpy", "scipy", "hypothesis", "cvxpy"))
+    found = {module.__name__: module.__version__ for module in loaded if module}
+    return {"theory-checks": __version__, "python": sys.version.split()[0]} | found

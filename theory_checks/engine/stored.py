@@ -1,0 +1,46 @@
+"""Reading and writing the stored JSON files, each of which has a `format` number."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from theory_checks.errors import InputError
+from theory_checks.files import write_whole
+
+FORMAT = 1
+MAX_BYTES = 500_000_000
+
+Record = TypeVar("Record", bound=msgspec.Struct)
+
+
+def save(record: msgspec.Struct, path: str | Path) -> None:
+    """One top-level field to a line, so that the file reads well and diffs well."""
+    fields = (
+        b" " + msgspec.json.encode(name) + b": " + _encoded(value)
+        for name, value in msgspec.to_builtins(record).items()
+    )
+    write_whole(path, b"{\n" + b",\n".join(fields) + b"\n}\n")
+
+
+def _encoded(value: object) -> bytes:
+    if isinstance(value, list | tuple) and value and isinstance(value[0], list | dict):
+        return b"[\n  " + b",\n  ".join(map(msgspec.json.encode, value)) + b"\n ]"
+    return msgspec.json.encode(value)
+
+
+def load(kind: type[Record], path: str | Path) -> Record:
+    path, what = Path(path), kind.__name__.lower()
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes for a {what}")
+        fields = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict)
+        if fields.get("format", FORMAT) != FORMAT:
+            raise InputError(
+                f"{path} has format {fields['format']!r}, and this release reads format {FORMAT}"
+            )
+        return msgspec.convert(fields, kind)
+    except OSError as error:
+        raise InputError(f"cannot read the {what} {path}: {error.strerror}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path} is not a valid {what}: {error}") from None

@@ -1,0 +1,176 @@
+"""From a spec to a problem, and the fixed corpus."""
+
+import hashlib
+import random
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count as count_up
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from theory_checks.instances.draft import TRAITS, Draft, dot
+from theory_checks.instances.family import Family
+from theory_checks.instances.responses import plant, respond
+from theory_checks.instances.spec import Spec, draw_spec
+from theory_checks.instances.suites import SUITES
+from theory_checks.numerics.arrays import Array, norm
+from theory_checks.problems import Penalized, Problem
+from theory_checks.problems.penalties import L1, Groups, Penalty
+
+
+@dataclass(frozen=True)
+class Instance:
+    problem: Problem
+    spec: Spec
+    truth: Array | None
+    """The planted w*. It is never shown to a solver."""
+    choices: dict[str, Any] = field(default_factory=dict)
+    """What was chosen in drawing the spec, for a search to start from."""
+
+
+class _Generator(threading.local):
+    """Seeding a RandomState is twenty times cheaper than making one."""
+
+    def __init__(self) -> None:
+        self.rng = np.random.RandomState(0)
+
+
+_generator = _Generator()
+
+
+def corpus(family: Family, suite: str, count: int, seed: int = 0) -> Iterator[Instance]:
+    """The first `count` instances of a stream that depends on nothing but these arguments."""
+    uniform = random.Random(f"{suite} {seed}").random  # the one method whose stream is frozen
+
+    def draw() -> Instance:
+        choices: dict[str, Any] = {}
+        spec = draw_spec(
+            suite,
+            family.form,
+            lambda name, options: choices.setdefault(name, options[int(uniform() * len(options))]),
+        )
+        built = build(spec, family)
+        return Instance(built.problem, built.spec, built.truth, choices)
+
+    return islice(iter(draw, None), count)
+
+
+def build(spec: Spec, family: Family) -> Instance:
+    """The spec's instance. One that falls outside its suite is redrawn, ever easier."""
+    n, d = family.fit(spec.n, spec.d)
+    traits, rng = spec.traits, _generator.rng
+    rng.seed(spec.seed)
+    for attempt in count_up(1):
+        traits = tuple(t for t in traits if n >= TRAITS[t].least[0] and d >= TRAITS[t].least[1])
+        built = Spec(spec.suite, n, d, spec.seed, traits, spec.ratio, spec.x_power, spec.y_power)
+        problem, truth = _assemble(built, Draft(family, rng, n, d, spec.ratio))
+        if SUITES[spec.suite].admits(problem) or attempt == 60:
+            return Instance(problem, built, truth)
+        if attempt > 10:
+            traits = traits[1:]
+        # Square designs are the worst conditioned, and flat ones have near-duplicate columns.
+        narrower = family.fit(n, d + (d + 3) // 4 if 6 < n < d < 2 * n else max(1, d * 4 // 5))
+        n, d = narrower if narrower[1] != d else family.fit(n + 1 + n // 3, d)
+    raise AssertionError
+
+
+def _assemble(spec: Spec, draft: Draft) -> tuple[Problem, Array | None]:
+    def apply(*axes: str) -> None:
+        for name in spec.traits:
+            if TRAITS[name].axis in axes:
+                TRAITS[name].apply(draft)
+
+    family = draft.family
+    draft.X = draft.normal(draft.n, draft.d)
+    apply("entries", "scales", "copies", "blanks", "rows")
+    plant(draft, 1 + draft.index(max(1, min(draft.n, draft.d) // 2)))
+    penalty = _penalty(draft)
+    apply("signal")
+    respond(draft, 0.5)
+    apply("response", "construction", "level")
+
+    x_unit, y_unit = float(f"1e{spec.x_power}"), float(f"1e{spec.y_power}")
+    truth: Array | None = draft.w * (y_unit / x_unit)
+    if "responses" in family.options:
+        draft.y, truth = _several_responses(draft), None
+    data: dict[str, Any] = {"X": np.ascontiguousarray(draft.X * x_unit), "y": draft.y * y_unit}
+    if family.form == "basis-pursuit":
+        return family.pose(**data), truth
+    if "sample_weight" in family.options:
+        data["sample_weight"] = _weights(draft, draft.n, zeros=spec.suite == "edge")
+    if family.form == "constrained" and draft.radius is not None:
+        return family.pose(**data, radius=draft.radius * (y_unit / x_unit)), truth
+
+    if "weights" in family.options and family.penalty == "l1" and not family.fixed_penalty:
+        penalty = L1(_weights(draft, draft.d, zeros=spec.suite == "edge"), penalty.positive)
+    lasso = Penalized(**data, lam=0, penalty=penalty, intercept=family.intercept)
+    lam = _lam(lasso, draft, x_unit * y_unit)
+    if family.form == "constrained":
+        # The radius of the Lasso at this lam poses a problem that is no harder than that one.
+        found = lasso.replace(lam=lam).reference if draft.ratio < 1 else None
+        radius = _rounded(float(np.abs(found.w).sum())) if found else 0.0
+        lowest = 1e-6 * y_unit / x_unit
+        return family.pose(**data, radius=radius if radius > lowest else 0.0), truth
+    if "ridge" in family.options:
+        data["ridge"] = (0.01, 0.3, 2.0)[draft.index(3)] * x_unit * x_unit
+    return family.pose(**data, lam=lam, penalty=penalty), truth
+
+
+def _lam(lasso: Penalized, draft: Draft, unit: float) -> float:
+    if draft.lam is not None:
+        return draft.lam * unit
+    if lasso.lam_max * lasso.n <= 1e-9 * norm(lasso.X) * norm(lasso.y):
+        return draft.ratio * unit  # lam_max is zero but for rounding
+    return lasso.lam_max if draft.ratio == 1 else _rounded(draft.ratio * lasso.lam_max)
+
+
+def _rounded(value: float) -> float:
+    """To four digits, by way of ten, so that the last bits of BLAS cannot decide a tie."""
+    return float(f"{float(f'{value:.10g}'):.4g}")
+
+
+def _penalty(draft: Draft) -> Penalty:
+    family = draft.family
+    if family.fixed_penalty:
+        return family.fixed_penalty
+    penalty: Penalty = L1()
+    if family.block > 1:
+        penalty = Groups(np.arange(draft.d).reshape(-1, family.block).tolist())
+    elif family.penalty != "l1":
+        from theory_checks.instances.structures import planted
+
+        penalty, draft.w = planted(family.penalty, draft.d, draft.rng)
+    arguments = penalty.arguments()
+    if "weights" not in family.options:
+        arguments.pop("weights", None)
+    if "positive" in family.options:
+        arguments["positive"] = True
+    return type(penalty)(**arguments)
+
+
+def _weights(draft: Draft, size: int, zeros: bool) -> Array:
+    weights = draft.integers(1, 4, size) if draft.index(2) else draft.uniform(0.3, 3, size)
+    if zeros and size > 1 and draft.index(2):
+        weights[draft.index(size)] = 0.0
+    return weights
+
+
+def _several_responses(draft: Draft) -> Array:
+    """The draft's y, and others on the same support."""
+    others = [
+        dot(draft.X, draft.w * draft.normal(draft.d)) + 0.5 * draft.normal(draft.n)
+        for _ in range(1 + draft.index(2))
+    ]
+    return np.column_stack([draft.y, *others]) * draft.y.any()
+
+
+def fingerprint(problem: Problem) -> str:
+    """Names a problem by its content, to single precision, so that it travels between machines."""
+    digest = hashlib.blake2b(f"{problem.form} {problem.n}".encode(), digest_size=8)
+    for value in problem.arguments().values():
+        plain = isinstance(value, np.ndarray | float)
+        digest.update(np.float32(value).tobytes() if plain else repr(value).encode())
+    return digest.hexdigest()

@@ -1,0 +1,46 @@
+"""The kind of problem that a solver solves."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from theory_checks.problems import FORMS, Problem
+from theory_checks.problems.penalties import Penalty
+
+OPTIONS = ("sample_weight", "weights", "positive", "ridge", "responses")
+"""What can be added to the objective. Each but the last is also the solver's keyword for it."""
+
+
+@dataclass(frozen=True)
+class Family:
+    form: str = "penalized"
+    intercept: bool = False
+    penalty: str = "l1"
+    options: frozenset[str] = frozenset()
+    l1_ratio: float = 1.0
+    """Below 1, an elastic net whose ridge term is lam·(1 − l1_ratio)/l1_ratio."""
+    fixed_penalty: Penalty | None = None
+    """A structure that the solver already has, in place of a random one per instance."""
+    columns: int | None = None
+    """The only d that the solver's own structure fits."""
+    block: int = 1
+    """Above 1, the size of the consecutive groups that the solver forms by itself."""
+    max_size: tuple[int, int] | None = None
+
+    def pose(self, **arguments: Any) -> Problem:
+        if self.l1_ratio < 1:
+            arguments["ridge"] = arguments["lam"] * (1 - self.l1_ratio) / self.l1_ratio
+        if self.intercept:
+            arguments["intercept"] = True
+        return FORMS[self.form](**arguments)
+
+    def fit(self, n: int, d: int) -> tuple[int, int]:
+        """The nearest size to n × d that the solver takes."""
+        if self.max_size:
+            n, d = min(n, self.max_size[0]), min(d, self.max_size[1])
+        return n, self.columns or max(d - d % self.block, self.block)
+
+    def __str__(self) -> str:
+        extras = ["an intercept"] * self.intercept + sorted(self.options)
+        extras += [f"the {self.penalty} penalty"] * (self.penalty != "l1")
+        extras += [f"l1_ratio {self.l1_ratio:g}"] * (self.l1_ratio < 1)
+        return self.form + (" with " + ", ".join(extras) if extras else "")

@@ -1,0 +1,142 @@
+"""Where a solver comes from. A source is made in the parent and loaded in the child."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import os
+import pickle
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from theory_checks.errors import InputError, unknown
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def load(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Named:
+    """FILE.py, FILE.py:NAME or module:NAME."""
+
+    name: str
+    folder: Path
+    """Where relative paths and local modules are looked for."""
+
+    def parts(self) -> tuple[str, str]:
+        place, colon, attribute = self.name.rpartition(":")
+        if self.name.endswith(".py") or not colon:
+            place, attribute = self.name, "solve"
+        if place.endswith(".py"):
+            if not (self.folder / place).is_file():
+                raise InputError(f"there is no file {place}")
+        elif not (colon and all(map(str.isidentifier, place.split(".")))):
+            raise InputError(f"a solver is FILE.py, FILE.py:NAME or module:NAME, not {self.name!r}")
+        return place, attribute
+
+    def load(self) -> Any:
+        place, attribute = self.parts()
+        if place.endswith(".py"):
+            found = _import_file(self.folder / place)
+        else:
+            sys.path.insert(0, str(self.folder))
+            found = importlib.import_module(place)
+        for part in attribute.split("."):
+            if not hasattr(found, part):
+                defined = [n for n, v in vars(found).items() if callable(v) and n[0] != "_"]
+                if not defined:
+                    raise InputError(f"{place} defines no function {attribute!r}")
+                raise unknown(f"function or class in {place}:", attribute, defined)
+            found = getattr(found, part)
+        return found
+
+
+def _import_file(path: Path) -> Any:
+    """As a module under its own name, and inside its package if it has one."""
+    root, parts = path.absolute().parent, [path.stem]
+    sys.path.insert(0, str(root))
+    while (root / "__init__.py").is_file() and root.name.isidentifier():
+        root, parts = root.parent, [root.name, *parts]
+    sys.path.insert(1, str(root))
+    name = ".".join(parts)
+    if name in sys.modules or name in sys.stdlib_module_names:
+        name += "_solver"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    # Cached bytecode misses an edit of the same length within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+@dataclass(frozen=True)
+class Given:
+    """A function, class or estimator from the caller's own process."""
+
+    solver: Any
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.solver, "__qualname__", type(self.solver).__name__))
+
+    def load(self) -> Any:
+        return self.solver
+
+    def address(self) -> str | None:
+        """How the command line would name it, if it can."""
+        module = inspect.getmodule(self.solver)
+        if not module or module.__name__ == "__main__":
+            return None
+        if getattr(module, self.name, None) is not self.solver or not module.__file__:
+            return None
+        path = Path(module.__file__)
+        local = path.is_relative_to(Path.cwd()) and "site-packages" not in path.parts
+        by_file = local or not _is_importable(module)
+        return f"{os.path.relpath(path) if by_file else module.__name__}:{self.name}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        # Test modules, for one, are often loaded from places that a child cannot import from.
+        module = inspect.getmodule(self.solver)
+        by_value = module is not None and not _is_importable(module)
+        if by_value:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return _unpickled, (cloudpickle.dumps(self.solver),)
+        except (pickle.PicklingError, TypeError, AttributeError, ValueError) as error:
+            raise InputError(
+                f"{self.name} cannot be sent to a child process ({error}); "
+                "name it as FILE.py:NAME, or pass isolate=False"
+            ) from None
+        finally:
+            if by_value:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def _unpickled(data: bytes) -> Given:
+    return Given(pickle.loads(data))
+
+
+def _is_importable(module: Any) -> bool:
+    search = None
+    for part in module.__name__.split("."):
+        spec = importlib.machinery.PathFinder.find_spec(part, search)
+        if spec is None:
+            return not getattr(module, "__file__", None)
+        search = list(spec.submodule_search_locations or [])
+    return bool(spec and spec.origin == getattr(module, "__file__", None))
+
+
+def source_of(solver: Any) -> Named | Given:
+    if isinstance(solver, str | os.PathLike):
+        named = Named(os.fspath(solver), Path.cwd())
+        named.parts()
+        return named
+    return Given(solver)
