@@ -3,18 +3,18 @@
 import hashlib
 import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count as count_up
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from theory_checks.errors import InputError
 from theory_checks.instances.draft import TRAITS, Draft, dot
 from theory_checks.instances.family import Family
 from theory_checks.instances.responses import plant, respond
-from theory_checks.instances.spec import Spec, draw_spec
+from theory_checks.instances.spec import Choose, Spec, draw_spec
 from theory_checks.instances.suites import SUITES
 from theory_checks.numerics.arrays import Array, norm
 from theory_checks.problems import Penalized, Problem
@@ -45,17 +45,18 @@ def corpus(family: Family, suite: str, count: int, seed: int = 0) -> Iterator[In
     """The first `count` instances of a stream that depends on nothing but these arguments."""
     uniform = random.Random(f"{suite} {seed}").random  # the one method whose stream is frozen
 
-    def draw() -> Instance:
-        choices: dict[str, Any] = {}
-        spec = draw_spec(
-            suite,
-            family.form,
-            lambda name, options: choices.setdefault(name, options[int(uniform() * len(options))]),
-        )
-        built = build(spec, family)
-        return Instance(built.problem, built.spec, built.truth, choices)
+    def choose(name: str, options: Sequence[Any]) -> Any:
+        return options[int(uniform() * len(options))]
 
-    return islice(iter(draw, None), count)
+    return (drawn(family, suite, choose) for _ in range(count))
+
+
+def drawn(family: Family, suite: str, choose: Choose) -> Instance:
+    choices: dict[str, Any] = {}
+    spec = draw_spec(suite, family.form, lambda *pick: choices.setdefault(pick[0], choose(*pick)))
+    instance = build(spec, family)
+    instance.choices.update(choices)
+    return instance
 
 
 def build(spec: Spec, family: Family) -> Instance:
@@ -83,7 +84,6 @@ def _assemble(spec: Spec, draft: Draft) -> tuple[Problem, Array | None]:
             if TRAITS[name].axis in axes:
                 TRAITS[name].apply(draft)
 
-    family = draft.family
     draft.X = draft.normal(draft.n, draft.d)
     apply("entries", "scales", "copies", "blanks", "rows")
     plant(draft, 1 + draft.index(max(1, min(draft.n, draft.d) // 2)))
@@ -91,12 +91,29 @@ def _assemble(spec: Spec, draft: Draft) -> tuple[Problem, Array | None]:
     apply("signal")
     respond(draft, 0.5)
     apply("response", "construction", "level")
+    return _pose(spec, draft, penalty)
 
+
+def on_data(X: Array, y: Array, family: Family, count: int) -> Iterator[Problem]:
+    """Problems on a user's own data, along a grid of lam from lam_max down."""
+    n, d = X.shape
+    if family.fit(n, d) != (n, d):
+        raise InputError(f"the data are {n} × {d}, which is not a size that this solver is given")
+    lowest = 1e-3 if n > d else 1e-2
+    for ratio in np.geomspace(1, lowest, count if family.form != "basis-pursuit" else 1).tolist():
+        draft = Draft(family, np.random.RandomState(0), n, d, ratio)
+        draft.X, draft.y, draft.w = X, y, np.zeros(d)
+        yield _pose(Spec("data", n, d, 0), draft, _penalty(draft))[0]
+
+
+def _pose(spec: Spec, draft: Draft, penalty: Penalty) -> tuple[Problem, Array | None]:
+    family = draft.family
     x_unit, y_unit = float(f"1e{spec.x_power}"), float(f"1e{spec.y_power}")
     truth: Array | None = draft.w * (y_unit / x_unit)
     if "responses" in family.options:
         draft.y, truth = _several_responses(draft), None
-    data: dict[str, Any] = {"X": np.ascontiguousarray(draft.X * x_unit), "y": draft.y * y_unit}
+    X = np.ascontiguousarray(draft.X * x_unit if spec.x_power else draft.X)
+    data: dict[str, Any] = {"X": X, "y": draft.y * y_unit}
     if family.form == "basis-pursuit":
         return family.pose(**data), truth
     if "sample_weight" in family.options:

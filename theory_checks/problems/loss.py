@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from theory_checks.errors import unknown
 
-LOSSES: dict[str, Callable[[int], int]] = {
+LOSSES: dict[str, Callable[[float], float]] = {
     "1/2N": lambda n: 1,
     "1/N": lambda n: 2,
     "1/2": lambda n: n,
@@ -21,6 +21,6 @@ def loss_named(loss: object) -> str:
     return name
 
 
-def lam_factor(loss: str, n: int) -> int:
+def lam_factor(loss: str, n: float) -> float:
     """What lam is multiplied by to pose the same problem with this factor on the loss."""
     return LOSSES[loss](n)

@@ -23,8 +23,8 @@ class Convention(Struct, frozen=True, omit_defaults=True):
     """Each of "w", "b" or "_". By default w, or (w, b) if the intercept is separate."""
     l1_ratio: float = 1.0
     """Below 1, the solver is given lam / l1_ratio, as scikit-learn's elastic net is."""
-    passes: tuple[str, ...] = ()
-    """The parts of the problem, such as "groups" or "sample_weight", that it gets as keywords."""
+    built_in: tuple[str, ...] = ()
+    """The parts of a problem, such as "groups", that it knows. The others it gets as keywords."""
     path: bool = False
     """Whether a function always takes a decreasing array of lam, and returns a matrix."""
 

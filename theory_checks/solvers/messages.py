@@ -64,6 +64,7 @@ class Trouble(StrEnum):
     RAISED = "raised"
     UNUSABLE = "unusable"
     EXITED = "exited"
+    DIED = "died"
     TIMED_OUT = "timed out"
 
 

@@ -112,7 +112,7 @@ class Isolated:
         except CannotLoad as error:
             if self._description is None:
                 raise
-            self._failed = Reply(trouble=Trouble.EXITED, message=str(error))
+            self._failed = Reply(trouble=Trouble.DIED, message=str(error))
             return
         self._kind = request.mode, 1 in request.X.shape, tuple(request.keywords)
         self._write(pickle.dumps((request, convention), pickle.HIGHEST_PROTOCOL), self.timeout)
@@ -181,7 +181,7 @@ class Isolated:
             if (not ready or not self._selector.get_map()) and (
                 code := child.exit_code()
             ) is not None:
-                return self._lost(Trouble.EXITED, _death(code))
+                return self._lost(Trouble.DIED, _death(code))
         return self._lost(Trouble.TIMED_OUT, f"it ran out of time after {seconds:.3g} s")
 
     def _lost(self, trouble: Trouble, message: str) -> Reply:

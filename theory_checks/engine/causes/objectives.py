@@ -1,0 +1,192 @@
+"""The answer is right for another objective."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from theory_checks.engine.causes.study import SEVERAL, Answer, Diagnosis, Study, cause, pull
+from theory_checks.engine.edits import rescaled
+from theory_checks.numerics.arrays import Array, column_norms
+from theory_checks.problems import Penalized
+from theory_checks.problems.penalties import L1
+
+
+def _posed(answer: Answer, **changes: Any) -> Answer:
+    return answer._replace(problem=answer.problem.replace(**changes))
+
+
+def _plain_l1(study: Study) -> bool:
+    family = study.family
+    return family.form == "penalized" and family.penalty == "l1" and not family.options
+
+
+@cause(rank=5)
+def wrong_intercept(study: Study) -> Diagnosis | None:
+    if not study.family.intercept:
+        return None
+
+    def penalising_it(a: Answer) -> Answer:
+        X = np.c_[np.ones(a.problem.n), a.problem.X]
+        return Answer(a.problem.replace(X=X, intercept=False), np.r_[a.b, a.w])
+
+    if study.all_optimal(lambda a: a._replace(b=None)):
+        return Diagnosis("wrong-intercept", "its w is right, but b is not mean(y − Xw)")
+    if study.all_optimal(lambda a: _posed(a, intercept=False)._replace(b=None)):
+        return Diagnosis("no-intercept", "it fits w as if there were no intercept")
+    if _plain_l1(study) and study.all_optimal(penalising_it):
+        return Diagnosis("penalised-intercept", "it penalises the intercept like a coefficient")
+    return None
+
+
+@cause(rank=20)
+def centring(study: Study) -> Diagnosis | None:
+    if study.family.form == "basis-pursuit":
+        return None
+    if not study.family.intercept and study.all_optimal(partial(_posed, intercept=True)):
+        text = "it centres the data, as if there were an intercept; if so, use --intercept"
+        return Diagnosis("centres", text)
+
+    def centring_y(a: Answer) -> Answer:
+        return Answer(a.problem.replace(y=a.problem.y - a.problem.y.mean(0), intercept=False), a.w)
+
+    return Diagnosis("centres", "it centres y but not X") if study.all_optimal(centring_y) else None
+
+
+_SPREADS: dict[str, Callable[[Array], Array]] = {
+    "standard deviation": lambda X: X.std(axis=0),
+    "sample standard deviation": lambda X: X.std(axis=0) * np.sqrt(len(X) / max(len(X) - 1, 1)),
+    "norm": column_norms,
+    "centred norm": lambda X: column_norms(X - X.mean(axis=0)),
+    "root mean square": lambda X: column_norms(X) / np.sqrt(len(X)),
+    "largest entry": lambda X: np.abs(X).max(axis=0),
+}
+
+
+@cause(rank=25)
+def standardising(study: Study) -> Diagnosis | None:
+    def standardised(name: str, centres: bool, scales_back: bool, a: Answer) -> Answer:
+        spread = _SPREADS[name](a.problem.X)
+        spread[spread == 0] = 1.0
+        changes = {"intercept": True} if centres else {}
+        w = (a.w.T * spread).T if scales_back else a.w
+        return Answer(a.problem.replace(X=a.problem.X / spread, **changes), w)
+
+    centrings = (False,) if study.family.form == "basis-pursuit" else (False, True)
+    for name, centres, scales_back in product(_SPREADS, centrings, (True, False)):
+        if study.all_optimal(partial(standardised, name, centres, scales_back)):
+            text = (
+                f"it standardises: it {'centres and ' * centres}divides each column by its {name}"
+            )
+            effect = "which reweights the penalty" if scales_back else "and does not scale w back"
+            return Diagnosis("standardises", f"{text}, {effect}")
+    return None
+
+
+@cause(rank=30)
+def skipped_coordinate(study: Study) -> Diagnosis | None:
+    def without(j: int, a: Answer) -> Answer:
+        X = a.problem.X.copy()
+        X[:, j] = 0.0
+        return _posed(a, X=X)
+
+    for j, name in ((-1, "last"), (0, "first"), (1, "second"), (-2, "last but one")):
+        telling = [a for a in study.answers if len(a.w) > 2 and a.w.any()]
+        unused = all(len(a.w) > 1 and not a.w[j].any() for a in study.answers)
+        if len(telling) >= SEVERAL and unused and study.all_optimal(partial(without, j)):
+            text = f"it skips a coordinate: the {name} one stays 0, and the rest are optimal"
+            return Diagnosis("skips-coordinate", text)
+    return None
+
+
+@cause(rank=30)
+def refitting(study: Study) -> Diagnosis | None:
+    """Least squares on the Lasso's support leaves no correlation there."""
+
+    def is_refit(a: Answer) -> bool:
+        used, best = a.w.ravel() != 0, a.problem.reference
+        left = np.abs(pull(a)[used]).max(initial=0.0)
+        return bool(best and best.w.ravel()[used].all() and left < 1e-3 * a.problem.lam)
+
+    nonzero = sum(a.w.any() for a in study.answers)
+    if (
+        study.family.form == "penalized"
+        and nonzero >= SEVERAL
+        and all(map(is_refit, study.answers))
+    ):
+        text = "it refits: its answers are least squares on the Lasso's support, with no shrinkage"
+        return Diagnosis("refits", text)
+    return None
+
+
+@cause(rank=15)
+def transformed_answer(study: Study) -> Diagnosis | None:
+    if not any(a.w.any() for a in study.answers):
+        return None
+    if study.all_optimal(lambda a: Answer(a.problem, -a.w)):
+        return Diagnosis("negated", "it returns the optimum with its signs flipped")
+    if study.all_optimal(lambda a: Answer(a.problem, a.w[::-1])):
+        return Diagnosis("reversed", "it returns the optimum in reverse order")
+    return None
+
+
+@cause(rank=20)
+def ignored_option(study: Study) -> Diagnosis | None:
+    def without(part: str, a: Answer) -> Answer:
+        penalty = a.problem.penalty
+        rest = {name: value for name, value in penalty.arguments().items() if name != part}
+        return _posed(a, penalty=type(penalty)(**rest))
+
+    def each_response_alone(a: Answer) -> Answer:
+        A, t = a.problem.plain
+        return Answer(Penalized(A, t, a.problem.lam * a.problem.n / len(t)), a.w.reshape(-1))
+
+    problem = study.answers[0].problem
+    parts = problem.arguments() | getattr(problem, "penalty", L1()).arguments()
+    tests: list[tuple[bool, Callable[[Answer], Answer], str]] = [
+        ("sample_weight" in parts, partial(_posed, sample_weight=None), "ignores sample_weight"),
+        ("weights" in parts, partial(without, "weights"), "ignores the weights of the penalty"),
+        ("positive" in parts, partial(without, "positive"), "ignores the sign constraint"),
+        (
+            study.family.penalty != "l1",
+            partial(_posed, penalty=L1()),
+            "ignores the structure and thresholds entry by entry",
+        ),
+        (problem.y.ndim > 1, each_response_alone, "thresholds entry by entry, and not by rows"),
+        (
+            _plain_l1(study) and sum(a.w.any() for a in study.answers) >= SEVERAL,
+            partial(_posed, penalty=L1(positive=True)),
+            "never makes a coefficient negative",
+        ),
+    ]
+    for applies, reread, text in tests:
+        if applies and study.all_optimal(reread):
+            return Diagnosis("another-objective", f"it {text}")
+    return None
+
+
+@cause(rank=50)
+def assuming_unit_columns(study: Study) -> Diagnosis | None:
+    def normalised(power: float, problem: Any) -> Any:
+        X = problem.X - problem.X.mean(axis=0) * problem.intercept
+        lengths = column_norms(X) / problem.n**power
+        unit = problem.replace(X=X / np.where(lengths > 0, lengths, 1.0))
+        if not (isinstance(problem, Penalized) and problem.lam_max):
+            return unit
+        return unit.replace(lam=problem.lam * unit.lam_max / problem.lam_max)
+
+    def doubled(power: float, problem: Any) -> Any:
+        return rescaled(normalised(power, problem), study.examiner.convention, 2.0, 1.0)
+
+    if study.family.l1_ratio < 1:
+        return None
+    for power, norm in ((0.0, "norm 1"), (0.5, "norm √N")):
+        # A solver that merely converges faster on equal columns is as right when they are doubled.
+        if study.all_cured(partial(normalised, power)) and not study.all_cured(
+            partial(doubled, power)
+        ):
+            text = f"it assumes unit columns: it is right once each column has {norm}"
+            return Diagnosis("unit-columns", text)
+    return None

@@ -1,0 +1,63 @@
+"""Hypothesis strategies for problems, for the search and for users' own tests.
+
+@given(problems("penalized", suite="edge"))
+def test_lasso(problem):
+    assert_optimal(problem, solve(problem.X, problem.y, problem.lam))
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hypothesis import strategies as st
+
+from theory_checks.errors import unknown
+from theory_checks.instances import SUITES, Family, Instance
+from theory_checks.instances.build import drawn
+from theory_checks.numerics.arrays import Array
+from theory_checks.problems import Problem
+
+__all__ = ["designs", "instances", "problems"]
+
+_UNCOMMON = 7_340_032_101
+"""Hypothesis mixes in constants from whatever local modules are loaded. Drawing indices from a
+range that holds none keeps a seed's meaning the same in every process."""
+
+
+@st.composite
+def instances(
+    draw: st.DrawFn,
+    family: Family = Family(),  # noqa: B008
+    suite: str = "ordinary",
+    near: Mapping[str, Any] | None = None,
+) -> Instance:
+    """A problem with its spec and planted truth. `near` is another instance's `choices`, of which
+    about three in four are kept."""
+
+    def choose(name: str, options: Sequence[Any]) -> Any:
+        keeping = 3 * len(options) if near and name in near and near[name] in options else 0
+        index = draw(st.integers(_UNCOMMON, _UNCOMMON + keeping + len(options) - 1)) - _UNCOMMON
+        return near[name] if near and index < keeping else options[index - keeping]
+
+    return drawn(family, suite, choose)
+
+
+def problems(
+    form: str = "penalized",
+    suite: str = "ordinary",
+    *,
+    intercept: bool = False,
+    penalty: str = "l1",
+    max_size: tuple[int, int] | None = (30, 40),
+) -> st.SearchStrategy[Problem]:
+    """Problems of a suite, which shrink towards few rows, few columns and no traits."""
+    if suite not in SUITES:
+        raise unknown("suite", suite, SUITES)
+    family = Family(form, intercept, penalty, max_size=max_size)
+    return instances(family, suite).map(lambda instance: instance.problem)
+
+
+def designs(
+    suite: str = "ordinary", *, max_size: tuple[int, int] | None = (30, 40)
+) -> st.SearchStrategy[Array]:
+    """Matrices X."""
+    return problems(suite=suite, max_size=max_size).map(lambda problem: problem.X)
