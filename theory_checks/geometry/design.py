@@ -74,7 +74,7 @@ def least_eigenvalue(X: Array) -> float:
     n, d = X.shape
     if d > n or len(singular := _singular_values(X)) < d:
         return 0.0
-    return float(singular.min(initial=math.inf)) ** 2 / n
+    return float(singular.min(initial=math.inf) ** 2 / n)
 
 
 def support_eigenvalue(X: Array, support: Mask) -> float:

@@ -25,6 +25,7 @@ WIDTH = 0.005
 """The relative width at which the bracket is left alone."""
 STEPS_A_ROUND = 10
 RELAXATION = 1.6
+DESCENT_STEPS = 300
 
 
 class Cone(NamedTuple):
@@ -71,12 +72,11 @@ def restricted_eigenvalue(X: ArrayLike, w_star: ArrayLike) -> Bracket:
     if not w_star.any():  # the cone is {0}
         return Bracket(math.inf, math.inf, 0.0, np.zeros((d, d)), np.zeros(d))
     G, cone = gram(X), Cone(w_star != 0, np.sign(w_star[w_star != 0]))
-    starts = np.r_[np.linalg.eigh(G)[1].T[:2], np.random.default_rng(0).normal(size=(10, d))]
-    upper, direction = _descend(G, cone, starts)
+    upper, direction = upper_bound(G, cone)
     rounds = 30 if d > 200 else 100 if d > 100 else 300
     for done, (best, guesses) in enumerate(islice(_relax(G, len(X), cone), rounds + 1)):
         if done % 30 == 5:
-            found = _descend(G, cone, np.r_[guesses, [direction]])
+            found = _descend(G, cone, np.r_[guesses, [direction]], DESCENT_STEPS)
             upper, direction = min((upper, direction), found, key=lambda pair: pair[0])
         if best.value >= (1 - WIDTH) * upper - _rounding(G, len(X), 0.0):
             break
@@ -89,6 +89,12 @@ def lower_bound(X: Array, cone: Cone, rounds: int) -> LowerBound:
     if not cone.support.any():
         return LowerBound(math.inf, 0.0, np.zeros((X.shape[1],) * 2))
     return list(islice(_relax(gram(X), len(X), cone), rounds + 1))[-1][0]
+
+
+def upper_bound(G: Array, cone: Cone, steps: int = DESCENT_STEPS) -> tuple[float, Array]:
+    """The least curvature that a local search finds in an l1 cone, and its direction."""
+    starts = np.r_[np.linalg.eigh(G)[1].T[:2], np.random.default_rng(0).normal(size=(10, len(G)))]
+    return _descend(G, cone, starts, steps)
 
 
 def _rounding(G: Array, n: int, correction: float) -> float:
@@ -129,7 +135,7 @@ def _relax(G: Array, n: int, cone: Cone) -> Iterator[tuple[LowerBound, Array]]:
             M = RELAXATION * (Z + Z.T) / 2 + (1 - RELAXATION) * W + U
             sizes = block_sizes(M[k:, k:])
             shares = None if cone.weights is None else limits.ravel() ** 2
-            t = max(float(_level(sizes.ravel(), np.vdot(Q, M[:k, :k]), np.vdot(Q, Q), shares)), 0)
+            t = max(float(_level(sizes.ravel(), np.vdot(Q, M[:k, :k]), norm(Q) ** 2, shares)), 0)
             kept = t / np.maximum(sizes, t or 1.0)
             U[:k, :k] = -t * Q
             U[k:, k:] = M[k:, k:] * (kept if cone.groups is None else members.T @ kept @ members)
@@ -170,12 +176,12 @@ def _unit_projections(vectors: Array, cone: Cone) -> Array:
     return np.where(lengths > 1e-3, projected / np.maximum(lengths, 1e-3), axis)
 
 
-def _descend(G: Array, cone: Cone, starts: Array) -> tuple[float, Array]:
+def _descend(G: Array, cone: Cone, starts: Array, steps: int) -> tuple[float, Array]:
     """Accelerated projected gradient on the Rayleigh quotient, from ± each start."""
     step = 1 / (1.01 * float(np.linalg.eigvalsh(G)[-1]) or 1.0)
     points = previous = _unit_projections(np.r_[starts, -starts], cone)
     first = points
-    for done in range(300):
+    for done in range(steps):
         ahead = points + done / (done + 4) * (points - previous)
         points, previous = _unit_projections(ahead - step * ahead @ G, cone), points
     points = np.r_[first, points]

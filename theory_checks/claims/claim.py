@@ -1,0 +1,198 @@
+"""What a claim is, how one is declared, and how its two sides become a verdict."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from inspect import cleandoc
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from theory_checks.errors import unknown
+from theory_checks.outcome import AtMost, Verdict
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from theory_checks.claims.subjects.model import Model
+    from theory_checks.problems import Problem
+
+ROUNDING = 1e-11
+"""What every comparison allows, in proportion to the terms compared."""
+
+Kind = Literal["design", "solution", "deterministic", "probabilistic"]
+Finding = tuple[bool | None, str]
+"""Whether a premise is true (None if that is not certified), and the values that say so."""
+Sides = Iterable[AtMost]
+
+
+class Premise(NamedTuple):
+    text: str
+    test: Callable[[Any], Finding]
+
+
+def premise(text: str) -> Callable[[Callable[[Any], Finding]], Premise]:
+    return lambda test: Premise(text, test)
+
+
+def ratio(sides: AtMost) -> float:
+    """The left side over all that is allowed it: 1 where the inequality is tight."""
+    allowed = sides.rhs + sides.slack
+    if allowed > 0:
+        return max(sides.lhs, 0.0) / allowed
+    return math.inf if _fails(sides) else 0.0
+
+
+def _fails(sides: AtMost) -> bool:
+    return sides.exceeded_by > ROUNDING * (abs(sides.lhs) + abs(sides.rhs))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    premises: tuple[str, ...]
+    """Each premise with its values, up to the first that is not met."""
+    inequalities: tuple[AtMost, ...] = ()
+    """All that the claim compared."""
+
+    @property
+    def sides(self) -> AtMost | None:
+        """The inequality that fails by most, or that comes nearest to failing."""
+        return max(self.inequalities, key=lambda s: (_fails(s), ratio(s)), default=None)
+
+    @property
+    def ratio(self) -> float | None:
+        return None if (sides := self.sides) is None else ratio(sides)
+
+    def __str__(self) -> str:
+        lines = [str(self.verdict), *(f"  premise  {text}" for text in self.premises)]
+        if sides := self.sides:
+            lines.append(f"  left     {sides.lhs:.6g}")
+            lines.append(f"  right    {sides.rhs:.6g} + slack {sides.slack:.3g}")
+        return "\n".join(lines)
+
+
+@dataclass(eq=False)
+class Claim:
+    id: str
+    title: str
+    """The guarantee, in one line of plain words."""
+    statement: str
+    """The inequality as it is checked, with its slack, in one line."""
+    notes: str
+    kind: Kind
+    part: str
+    setting: Premise
+    """What the claim is about: a form of the problem, a design, or draws of the noise."""
+    premises: Sequence[Premise]
+    rests_on: Sequence[str]
+    """The ids of the steps that its proof uses."""
+    priority: int | None
+    """For a claim that is tried on solvers' answers: 1 for those that mean most to an author."""
+    needs_truth: bool
+    sides: Callable[[Any], Sides]
+    frequency: Claim | None = None
+    """How often its premises may fail under Gaussian noise, if the theorem says."""
+
+    def evaluate(self, subject: Model) -> Outcome:
+        """The verdict on a `Model`, a `Fit` or `Draws`."""
+        if self.frequency and self.frequency.setting.test(subject)[0]:
+            return self.frequency.evaluate(subject)
+        if not self.setting.test(subject)[0]:
+            return Outcome(Verdict.VACUOUS, (f"fails: {self.setting.text}",))
+        found = []
+        for text, test in self.premises:
+            met, values = test(subject)
+            status = "not certified" if met is None else "holds" if met else "fails"
+            found.append(f"{status}: {text} ({values})")
+            if not met:
+                verdict = Verdict.INCONCLUSIVE if met is None else Verdict.VACUOUS
+                return Outcome(verdict, tuple(found))
+        compared = tuple(AtMost(*map(float, sides)) for sides in self.sides(subject))
+        if any(map(_fails, compared)):
+            return Outcome(Verdict.VIOLATED, tuple(found), compared)
+        if not compared or not all(math.isfinite(sides.exceeded_by) for sides in compared):
+            return Outcome(Verdict.INCONCLUSIVE, tuple(found))
+        return Outcome(Verdict.HOLDS, tuple(found), compared)
+
+    def check(
+        self,
+        problem: Problem,
+        w_star: ArrayLike | None = None,
+        w: ArrayLike | None = None,
+        accuracy: float = 1e-6,
+    ) -> Outcome:
+        """The verdict on an answer `w` that promises this accuracy; by default the reference."""
+        from theory_checks.claims.subjects import fit_of
+
+        if w_star is None and self.needs_truth:
+            return Outcome(Verdict.VACUOUS, ("fails: w* is given",))
+        return self.evaluate(fit_of(problem, w_star, w, accuracy))
+
+    def over_draws(
+        self, statement: str, setting: Premise, *premises: Premise
+    ) -> Callable[[Callable[[Any], Sides]], None]:
+        """Declare the claim's statistical half."""
+
+        def declare(sides: Callable[[Any], Sides]) -> None:
+            self.frequency = replace(
+                self, statement=statement, setting=setting, premises=premises, sides=sides
+            )
+
+        return declare
+
+    @property
+    def halves(self) -> list[Claim]:
+        return [self, self.frequency] if self.frequency else [self]
+
+    def __repr__(self) -> str:
+        return f"<claim {self.id}: {self.statement}>"
+
+
+class _Claims(dict[str, Claim]):
+    def __missing__(self, id: str) -> Claim:
+        raise KeyError(str(unknown("claim", id, self)))
+
+
+CATALOG = _Claims()
+
+
+def named(id: str) -> Claim:
+    """The claim that a user asks for."""
+    if id not in CATALOG:
+        raise unknown("claim", id, CATALOG)
+    return CATALOG[id]
+
+
+def claim(
+    id: str,
+    statement: str,
+    setting: Premise,
+    *premises: Premise,
+    kind: Kind = "solution",
+    rests_on: Sequence[str] = (),
+    priority: int | None = None,
+    needs_truth: bool = True,
+    part: str | None = None,
+) -> Callable[[Callable[[Any], Sides]], Claim]:
+    """Put in the catalog a function that yields inequalities. Its docstring is title and notes."""
+
+    def declare(sides: Callable[[Any], Sides]) -> Claim:
+        title, _, notes = cleandoc(sides.__doc__ or id).partition("\n\n")
+        CATALOG[id] = Claim(
+            id=id,
+            title=title,
+            statement=statement,
+            notes=" ".join(notes.split()),
+            kind=kind,
+            part=part or sides.__module__.rpartition(".")[2],
+            setting=setting,
+            premises=premises,
+            rests_on=rests_on,
+            priority=priority,
+            needs_truth=needs_truth,
+            sides=sides,
+        )
+        return CATALOG[id]
+
+    return declare

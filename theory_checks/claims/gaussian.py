@@ -1,0 +1,120 @@
+"""How large Gaussian noise looks to the columns, and Theorem 1 with that size put in."""
+
+from __future__ import annotations
+
+from math import log, sqrt
+from typing import TYPE_CHECKING
+
+from theory_checks.claims.claim import Finding, Sides, claim, premise
+from theory_checks.claims.constrained import l2_slack, thm1_l2
+from theory_checks.claims.notation import linf
+from theory_checks.claims.premises import (
+    NOISE,
+    curved,
+)
+from theory_checks.outcome import AtMost
+
+if TYPE_CHECKING:
+    from theory_checks.claims.subjects.draws import Draws
+
+
+@premise("d ≥ 2")
+def several_columns(draws: Draws) -> Finding:
+    return draws.d >= 2, f"d = {draws.d}"
+
+
+@premise("G = I")
+def orthonormal(draws: Draws) -> Finding:
+    distance = linf(draws.spectrum[0] - 1)
+    return distance <= draws.precision, f"‖G − I‖ = {distance:.2g}"
+
+
+def _noise_level(draws: Draws) -> float:
+    """σK√(τ·log d/N), at the τ for which 2d^(1 − τ/2) is p."""
+    tau = 2 + 2 * log(2 / draws.p) / log(draws.d)
+    return draws.spread * draws.K * sqrt(tau * log(draws.d))
+
+
+@claim(
+    "gaussian-tail",
+    "Pr(|g_j| ≥ t) = 2Φ(−t√N/(σ√G_jj)) ≤ 2exp(−Nt²/(2σ²K²))",
+    NOISE,
+    kind="probabilistic",
+)
+def gaussian_tail(draws: Draws) -> Sides:
+    """Each column's correlation with the noise is Gaussian, with a tail to match.
+
+    The exact rate is tested from both sides on the longest column, and the bound on every column.
+    """
+    t, sizes = draws.threshold(1, draws.K), draws.G.diagonal() ** 0.5
+    rates = 2 * draws.normal_cdf(-t / (draws.spread * sizes[sizes > 0]))
+    yield AtMost(rates.max(), draws.p)
+    exceeded = abs(draws.gs[:, sizes.argmax()]) >= t
+    yield draws.at_most_often(exceeded, rates.max())
+    yield draws.at_least_often(exceeded, rates.max())
+
+
+@claim(
+    "union-bound",
+    "Pr(m ≥ t) ≤ 2d·exp(−Nt²/(2σ²K²))",
+    NOISE,
+    kind="probabilistic",
+    rests_on=["gaussian-tail"],
+)
+def union_bound(draws: Draws) -> Sides:
+    """The largest of d correlations has a tail at most d times heavier."""
+    yield draws.at_most_often(draws.ms >= draws.threshold(draws.d, draws.K), draws.p)
+
+
+@claim(
+    "noise-level",
+    "Pr(m > σK√(τ·log d/N)) ≤ 2d^(1 − τ/2)",
+    NOISE,
+    several_columns,
+    kind="probabilistic",
+    rests_on=["union-bound"],
+)
+def noise_level(draws: Draws) -> Sides:
+    """The noise level is rarely above σ√(log d/N), up to a constant.
+
+    It says something only if τ > 2 + 2·log 2/log d. The form m ≤ σK√(2·log(2d/p)/N), except with
+    probability p, holds at d = 1 too.
+    """
+    yield draws.at_most_often(draws.ms > _noise_level(draws), draws.p)
+
+
+@claim(
+    "max-noise-law",
+    "(2Φ(m√N/σ) − 1)^d is uniform on (0, 1)",
+    NOISE,
+    orthonormal,
+    kind="probabilistic",
+    rests_on=["gaussian-tail"],
+)
+def max_noise_law(draws: Draws) -> Sides:
+    """On an orthonormal design the noise level has a known law.
+
+    Unlike a tail bound, an exact law exposes a σ that is slightly wrong.
+    """
+    yield draws.uniform((2 * draws.normal_cdf(draws.ms / draws.spread) - 1) ** draws.d)
+
+
+@claim(
+    "thm1-gaussian",
+    "Pr(‖ν‖₂ > (4σK/κ)√(τk·log d/N) + (D + Kρ)/√κ + ρ) ≤ 2d^(1 − τ/2) at R = ‖w*‖₁",
+    NOISE,
+    several_columns,
+    curved,
+    kind="probabilistic",
+    rests_on=["thm1-l2", "noise-level"],
+)
+def thm1_gaussian(draws: Draws) -> Sides:
+    """Under Gaussian noise the error is rarely above σ√(k·log d/N), up to a constant.
+
+    Only the noise level is random: Theorem 1 itself is checked on every draw.
+    """
+    bound = 4 * _noise_level(draws) * sqrt(draws.k) / draws.kappa_T
+    fits = draws.constrained_fits
+    yield draws.never_violated(thm1_l2, fits)
+    yield draws.at_most_often([f.error > bound + l2_slack(f) for f in fits], draws.p)
+    yield from noise_level.sides(draws)

@@ -1,0 +1,90 @@
+"""What claims are about, and the premises that several parts of the theory share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from theory_checks.claims.claim import Finding, Premise, premise
+
+if TYPE_CHECKING:
+    from theory_checks.claims.subjects.draws import Draws
+    from theory_checks.claims.subjects.fit import ConstrainedFit, Fit
+    from theory_checks.claims.subjects.model import Model
+    from theory_checks.claims.subjects.penalized import PenalizedFit
+
+
+def setting(text: str, *forms: str) -> Premise:
+    return Premise(text, lambda subject: (subject.form in forms, ""))
+
+
+MODEL = Premise("a design X, a signal w* and a response y", lambda subject: (True, ""))
+NOISE = setting("a fixed design and draws of Gaussian noise", "noise")
+PURSUIT = setting("basis pursuit", "basis-pursuit")
+CONSTRAINED = setting("the constrained Lasso", "constrained")
+LASSO = setting("the penalized Lasso", "lasso")
+WEIGHTED_LASSO = setting("the penalized Lasso, with or without weights", "lasso", "weighted")
+FAMILIES = {
+    "group": setting("the group penalty", "groups"),
+    "fused": setting("the fused penalty", "fused"),
+    "interval": setting("the penalty on all prefixes and suffixes", "intervals"),
+    "tree": setting("the penalty on all subtrees", "tree"),
+}
+LEAST_SQUARES = setting(
+    "the constrained form, or any penalty",
+    *("constrained", "lasso", "weighted", "groups", "fused", "intervals", "tree"),
+)
+
+
+@premise("the optimum is known")
+def solved(f: Fit) -> Finding:
+    if (best := f.problem.reference) is None:
+        return None, "no method found it"
+    return True, f"to a gap of {best.gap:.2g}"
+
+
+@premise("d > N")
+def wide(f: Model) -> Finding:
+    return f.d > f.n, f"d = {f.d}, N = {f.n}"
+
+
+@premise("C > 0")
+def independent_support(f: Model) -> Finding:
+    return f.C > 0, f"C = {f.C:.4g}"
+
+
+@premise("α > 0")
+def incoherent(f: Model) -> Finding:
+    return f.above_zero(f.alpha), f"α = {f.alpha:.4g}"
+
+
+@premise("κ > 0 on the tangent cone sᵀν_S + ‖ν_Sc‖₁ ≤ 0")
+def curved(f: Model) -> Finding:
+    return f.is_curved(f.kappa_T, f.tangent_cone)
+
+
+@premise("R ≥ ‖w*‖₁")
+def truth_is_feasible(f: ConstrainedFit) -> Finding:
+    return f.spare_radius >= 0, f"R = {f.R:.6g}, ‖w*‖₁ = {f.truth_size:.6g}"
+
+
+@premise("R = ‖w*‖₁")
+def radius_is_exact(f: ConstrainedFit) -> Finding:
+    return f.spare_radius == 0, truth_is_feasible.test(f)[1]
+
+
+@premise("λ > 0")
+def lam_is_positive(f: PenalizedFit | Draws) -> Finding:
+    return f.lam > 0, f"λ = {f.lam:.4g}"
+
+
+@premise("ζ < 1")
+def witness_succeeds(f: PenalizedFit) -> Finding:
+    if not f.witness_is_known:
+        return None, "the Lasso on S could not be certified"
+    seen = float(abs(f.witness.z[~f.S]).max(initial=0.0))
+    return f.witness.strictly_feasible or (None if seen < 1 else False), f"ζ = {seen:.4g}"
+
+
+@premise("p_V < 1")
+def success_is_likely(draws: Draws) -> Finding:
+    return draws.p_V < 1, f"p_V = {draws.p_V:.3g}"

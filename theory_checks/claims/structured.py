@@ -1,0 +1,85 @@
+"""The same theory for groups, fused runs, intervals and trees."""
+
+from __future__ import annotations
+
+from math import sqrt
+from typing import TYPE_CHECKING
+
+from theory_checks.claims.claim import Finding, Sides, claim, premise
+from theory_checks.claims.notation import linf
+from theory_checks.claims.penalized import declare_bounds
+from theory_checks.claims.premises import (
+    FAMILIES,
+    lam_is_positive,
+    solved,
+)
+from theory_checks.outcome import AtMost
+
+if TYPE_CHECKING:
+    from theory_checks.claims.subjects.model import Model
+    from theory_checks.claims.subjects.penalized import PenalizedFit
+
+
+@premise("rank X = d")
+def full_rank(f: Model) -> Finding:
+    return f.least_eigenvalue > 0, f"λ_min(G) = {f.least_eigenvalue:.4g}"
+
+
+def _surely_nonzero(f: PenalizedFit) -> float:
+    """A size above which an entry of the reference is nonzero in the exact optimum too."""
+    return sqrt(2 * f.reference_gap / f.least_eigenvalue)
+
+
+def _holes(f: PenalizedFit) -> list[float]:
+    """The sizes of the doubtful entries that the pattern says are nonzero."""
+    return [abs(f.w_hat[j]) for j in f.unforced(abs(f.w_hat) > _surely_nonzero(f))]
+
+
+@premise("the reference tells small entries from zeros")
+def support_is_clear(f: PenalizedFit) -> Finding:
+    doubtful = sum(size > 1e-14 * linf(f.w_hat) for size in _holes(f))
+    return not doubtful or None, f"entries above {_surely_nonzero(f):.2g} are nonzero"
+
+
+def certificate(f: PenalizedFit) -> Sides:
+    """A dual point bounds the optimum from below, and the answer comes within δ of it.
+
+    The bound is tried with the answer's residual as θ, scaled until it is feasible.
+    """
+    yield AtMost(f.dual_value(f.w), f.best.objective, f.reference_gap + f.rounding)
+    yield AtMost(f.objective(f.w), f.best.objective - f.best.gap, f.delta + f.reference_gap)
+
+
+def support(f: PenalizedFit) -> Sides:
+    """The exact optimum is zero only where a whole group is zero.
+
+    This holds almost surely under continuous noise, which cannot be read off y: a special y
+    violates it. It has no slack form, so it is tried on the reference and never on an answer.
+    """
+    yield AtMost(len(_holes(f)), 0)
+
+
+PATTERNS = {"interval": "an interval", "tree": "a subtree that holds the root"}
+
+for family, setting in FAMILIES.items():
+    claim(
+        f"{family}-certificate",
+        "θᵀy − N‖θ‖₂²/2 ≤ min P for any θ with Ω*(Xᵀθ) ≤ λ, and P(w) ≤ min P + δ",
+        setting,
+        solved,
+        priority=6,
+        needs_truth=False,
+    )(certificate)
+    declare_bounds(family, setting, "structured")
+    if family in PATTERNS:
+        claim(
+            f"{family}-support",
+            f"the support of ŵ is empty or {PATTERNS[family]}",
+            setting,
+            lam_is_positive,
+            full_rank,
+            solved,
+            support_is_clear,
+            kind="probabilistic",
+            needs_truth=False,
+        )(support)

@@ -1,0 +1,214 @@
+"""The linear model y = Xw* + ε, and everything that follows from it without an answer."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from theory_checks.claims.claim import Finding
+from theory_checks.claims.notation import l1, linf
+from theory_checks.errors import InputError
+from theory_checks.geometry import design, subsets
+from theory_checks.geometry import restricted_eigenvalue as curvature
+from theory_checks.geometry.restricted_eigenvalue import Cone
+from theory_checks.numerics.arrays import EPS, Array, finite_array, norm
+
+THOROUGH = 20
+"""Rounds of the semidefinite method. With none, only the bounds that cost a solve are used."""
+
+
+class Model:
+    """Attributes are named as in `notation.SYMBOLS`. Without a `y` there is no noise."""
+
+    form = "model"
+    draws = 1
+    """How many instances it counts for."""
+
+    def __init__(
+        self, X: ArrayLike, w_star: ArrayLike, y: ArrayLike | None = None, rounds: int = THOROUGH
+    ) -> None:
+        self.X = design.valid_design(X)
+        self.n, self.d = self.X.shape
+        self.w_star = design.valid_signal(w_star, self.d)
+        self.y = self.X @ self.w_star if y is None else finite_array(y, "y")
+        if self.y.shape != (self.n,):
+            raise InputError(f"X has {self.n} rows, but the shape of y is {self.y.shape}")
+        self.rounds = rounds
+        self.S = self.w_star != 0
+        self.s = np.sign(self.w_star[self.S])
+        self.k = len(self.s)
+        self.K = design.column_size(self.X)
+        self.truth_size = l1(self.w_star)
+        self.noise = self.y - self.X @ self.w_star
+        self.g = self.noise @ self.X / self.n
+        self.precision = 4 * (self.n + self.d) * EPS
+        """The relative rounding error of a sum over the rows or the columns."""
+        self.blur = self.precision * (self.rms(self.y) + self.K * self.truth_size)
+        """The rounding error of a residual, as a root mean square."""
+
+    def rms(self, residual: Array) -> float:
+        return norm(residual) / math.sqrt(self.n)
+
+    def size_of_fit(self, v: Array) -> float:
+        """‖Xv‖₂/√N."""
+        return self.rms(self.X @ v)
+
+    def loss(self, w: Array) -> float:
+        return self.rms(self.y - self.X @ w) ** 2 / 2
+
+    def loss_rounding(self, w: Array) -> float:
+        return self.precision * (self.rms(self.y) + self.K * l1(w)) ** 2
+
+    def correlation(self, w: Array) -> Array:
+        """Xᵀ(y − Xw)/N, which is −∇L(w)."""
+        return (self.y - self.X @ w) @ self.X / self.n
+
+    @staticmethod
+    def above_zero(value: float) -> bool | None:
+        """Whether a quantity of unit size is positive, unless it is too near 0 to tell."""
+        return None if abs(value) <= design.BORDERLINE else value > 0
+
+    @cached_property
+    def m(self) -> float:
+        return linf(self.g) + self.K * self.blur
+
+    # The design.
+
+    @cached_property
+    def G(self) -> Array:
+        return design.gram(self.X)
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """The eigenvalues of G from the least, and its eigenvectors as rows."""
+        values, vectors = np.linalg.eigh(self.G)
+        return values, vectors.T
+
+    @cached_property
+    def rank(self) -> int:
+        return design.rank(self.X)
+
+    @cached_property
+    def least_eigenvalue(self) -> float:
+        return design.least_eigenvalue(self.X)
+
+    @cached_property
+    def least_norm(self) -> Array:
+        """X⁺y."""
+        return np.asarray(np.linalg.lstsq(self.X, self.y)[0])
+
+    @cached_property
+    def null_vectors(self) -> Array:
+        """An orthonormal basis of null(X), as rows."""
+        return np.asarray(np.linalg.svd(self.X, full_matrices=self.d > self.n)[2][self.rank :])
+
+    @cached_property
+    def probes(self) -> list[Array]:
+        """Vectors on which to try a claim about every vector: random ones, and the extremes."""
+        longest = np.arange(self.d) == np.diag(self.G).argmax()
+        flattest_on_S = np.zeros(self.d)
+        if self.k:
+            flattest_on_S[self.S] = np.linalg.svd(self.X[:, self.S], full_matrices=False)[2][-1]
+        random = np.random.default_rng(0).normal(size=(2, self.d))
+        unit = self.rms(self.y) / self.K if self.K and self.y.any() else 1.0
+        return [unit * v for v in (*random, longest, flattest_on_S, self.spectrum[1][0])]
+
+    # The support.
+
+    @cached_property
+    def C(self) -> float:
+        return design.support_eigenvalue(self.X, self.S)
+
+    @cached_property
+    def A(self) -> Array:
+        return design.regression_on_support(self.X, self.S)
+
+    @cached_property
+    def alpha(self) -> float:
+        return design.incoherence(self.X, self.S)
+
+    @cached_property
+    def G_SS_inverse(self) -> Array:
+        inverse = np.linalg.pinv(self.X[:, self.S], rcond=0.0)
+        return np.asarray(self.n * inverse @ inverse.T)
+
+    @cached_property
+    def shrinkage(self) -> float:
+        """‖G_SS⁻¹‖∞: the most that the penalty moves a coefficient, per unit of λ."""
+        return linf(np.abs(self.G_SS_inverse).sum(axis=1))
+
+    def on_support(self, values: Array) -> Array:
+        """The vector with these values on S and zeros elsewhere."""
+        w = np.zeros(self.d)
+        w[self.S] = values
+        return w
+
+    # Cones.
+
+    @cached_property
+    def tangent_cone(self) -> Cone:
+        return Cone(self.S, self.s)
+
+    @cached_property
+    def theta(self) -> float:
+        """θ = min{‖X_Scᵀh‖∞ : X_Sᵀh = s}."""
+        return design.nullspace_dual(self.X, self.S, self.s).theta
+
+    @cached_property
+    def kappa_T(self) -> float:
+        return self.curvature_on(self.tangent_cone)
+
+    @cached_property
+    def flattest_in_cone(self) -> Array:
+        """A unit vector of the tangent cone along which a short search found little curvature."""
+        if not self.k:
+            return np.zeros(self.d)
+        return curvature.upper_bound(self.G, self.tangent_cone, 10 * self.rounds)[1]
+
+    def curvature_on(self, cone: Cone) -> float:
+        """The best lower bound on κ within the work allowed."""
+        X, (S, a, groups, _) = self.X, cone
+        if not S.any():
+            return math.inf
+        bound = self.least_eigenvalue
+        if self.rounds and self.d <= curvature.MAX_COLUMNS and not bound:
+            bound = curvature.lower_bound(X, cone, self.rounds).value
+        if groups is None and not self.least_eigenvalue:
+            bound = max(
+                bound, design.eigenvalue_from_dual(X, S, design.least_squares_dual(X, S, a))
+            )
+            if self.rounds and not bound:
+                bound = design.eigenvalue_from_dual(X, S, design.nullspace_dual(X, S, a))
+        return bound
+
+    def is_curved(self, kappa: float, cone: Cone) -> Finding:
+        if kappa > 0:
+            return True, f"κ ≥ {kappa:.4g}"
+        if not design.support_eigenvalue(self.X, cone.support):
+            return False, "the columns of the support are dependent"
+        if self.rounds and cone.groups is None:
+            theta = design.nullspace_dual(self.X, cone.support, cone.a).theta
+            if self.above_zero(theta - 1):
+                return False, "the cone holds a null vector of X"
+        return None, "no positive lower bound was found"
+
+    # The l0 programs.
+
+    @cached_property
+    def can_enumerate(self) -> bool:
+        return math.comb(self.d, min(2 * self.k, self.d // 2)) <= subsets.MAX_SUPPORTS
+
+    @cached_property
+    def sparse_eigenvalue(self) -> float:
+        """φ: the least eigenvalue of G on any 2k coordinates."""
+        return subsets.sparse_eigenvalue(self.X, 2 * self.k)
+
+    def best_subset(self, k: int) -> Array:
+        return subsets.best_subset(self.X, self.y, k)
+
+    @cached_property
+    def sparsest(self) -> Array:
+        return subsets.sparsest_solution(self.X, self.y)

@@ -1,0 +1,170 @@
+"""An answer to the penalized form: its penalty's parts, its cone, and its primal-dual witness."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from theory_checks.claims.notation import l1, linf
+from theory_checks.claims.subjects.fit import LeastSquaresFit
+from theory_checks.errors import Uncertified
+from theory_checks.geometry.restricted_eigenvalue import Cone
+from theory_checks.geometry.witness import Witness, primal_dual_witness
+from theory_checks.numerics.arrays import Array, Indices, Mask, norm
+from theory_checks.problems import Constrained, Penalized, Solution
+from theory_checks.problems.penalties import L1, Groups, Penalty
+from theory_checks.problems.penalties.base import Parts
+
+
+class PenalizedFit(LeastSquaresFit):
+    problem: Penalized
+
+    @property
+    def lam(self) -> float:
+        return self.problem.lam
+
+    @property
+    def penalty(self) -> Penalty:
+        return self.problem.flat_penalty
+
+    @cached_property
+    def form(self) -> str:  # type: ignore[override]
+        if self.penalty.positive:
+            return "positive"
+        if self.penalty.kind == L1.kind:
+            return "weighted" if self.penalty.arguments() else "lasso"
+        return self.penalty.kind
+
+    def objective(self, w: Array) -> float:
+        return self.loss(w) + self.lam * self.penalty.value(w)
+
+    def dual_value(self, w: Array) -> float:
+        """D₀(θ), where θ is the residual of w scaled until Ω*(Xᵀθ) ≤ λ."""
+        return self.problem.dual_bound((self.y - self.X @ w) / (self.stretch * self.problem.n))
+
+    def constrained_at(self, radius: float) -> Solution | None:
+        return Constrained(self.X, self.y, radius).reference
+
+    # Any penalty.
+
+    @cached_property
+    def m(self) -> float:
+        if self.penalty.unpenalized(self.d).any():
+            return math.inf
+        level = self.penalty.dual_norm(self.g)
+        return level * (1 + self.K * self.blur / linf(self.g)) if level else 0.0
+
+    @cached_property
+    def parts(self) -> Parts:
+        return self.penalty.parts(self.nu, self.w_star)
+
+    @cached_property
+    def Psi(self) -> float:
+        return self.penalty.compatibility(self.w_star)
+
+    @cached_property
+    def leak(self) -> float:
+        """By how much the accuracy lets the error miss the cone's inequality."""
+        rounding = self.precision * self.lam * self.penalty.value(np.abs(self.w_star))
+        return (self.delta + rounding) / (self.lam - self.m)
+
+    def _disjoint_groups(self) -> tuple[Indices, Array] | None:
+        """Each coefficient's group and each group's weight, unless the terms of Ω overlap."""
+        arguments = self.penalty.arguments()
+        labels = np.arange(self.d)
+        if isinstance(self.penalty, Groups):
+            for label, group in enumerate(arguments["groups"]):
+                labels[group] = label
+        elif not isinstance(self.penalty, L1):
+            return None
+        return labels, np.asarray(arguments.get("weights", np.ones(labels.max() + 1)), dtype=float)
+
+    @cached_property
+    def cone(self) -> Cone | None:
+        """aᵀν_S + Ω_in(ν) ≤ 0, with a = (λ∇Ω(w*) − g)/(λ − m) on the active groups S."""
+        if (disjoint := self._disjoint_groups()) is None:
+            return None
+        labels, weights = disjoint
+        sizes = np.sqrt(np.bincount(labels, self.w_star**2))
+        active = sizes[labels] > 0
+        gradient = self.w_star[active] * weights[labels[active]] / sizes[labels[active]]
+        a = (self.lam * gradient - self.g[active]) / (self.lam - self.m)
+        if self.form == "lasso":
+            return Cone(active, a)
+        inactive, groups = np.unique(labels[~active], return_inverse=True)
+        return Cone(active, a, groups, weights[inactive])
+
+    @cached_property
+    def kappa(self) -> float:
+        return self.least_eigenvalue if self.cone is None else self.curvature_on(self.cone)
+
+    @cached_property
+    def step_into_cone(self) -> tuple[float, float]:
+        """‖e‖₂ and ‖Xe‖₂/√N for a step e that takes an error which leaks into the cone."""
+        if self.cone is None:
+            return 0.0, 0.0
+        S, a, _, weights = self.cone
+        if not S.any():  # the cone is {0}, and κ is infinite
+            return self.leak / (1.0 if weights is None else float(weights.min())), 0.0
+        step = a * (self.leak / float(a @ a))
+        return norm(step), self.rms(self.X[:, S] @ step)
+
+    def unforced(self, support: Mask) -> list[int]:
+        """The coefficients outside `support` that lie in no term of Ω which vanishes on it."""
+        pattern = support.astype(float)
+        return [
+            j
+            for j in np.flatnonzero(~support).tolist()
+            if not self.penalty.parts((np.arange(self.d) == j) * 1.0, pattern).inactive
+        ]
+
+    # The witness, for the l1 norm.
+
+    @cached_property
+    def witness(self) -> Witness:
+        return primal_dual_witness(self.X, self.y, self.S, self.lam)
+
+    @cached_property
+    def witness_is_known(self) -> bool:
+        try:
+            return bool(self.witness)
+        except Uncertified:
+            return False
+
+    @cached_property
+    def z_error(self) -> float:
+        """How far an entry of z may be from that of the exact witness."""
+        blur = self.blur + self.precision * self.K * l1(self.witness.w)
+        return self.K * (self.witness.fit_error + blur) / self.lam
+
+    @cached_property
+    def V(self) -> Array:
+        return (self.g[~self.S] - self.A @ self.g[self.S]) / self.lam
+
+    @cached_property
+    def eta(self) -> float:
+        return self.delta / (self.lam * (1 - self.witness.zeta))
+
+    @cached_property
+    def xi(self) -> float:
+        return (self.D + self.K * self.eta + self.witness.fit_error) / math.sqrt(self.C)
+
+    @cached_property
+    def B(self) -> float:
+        """‖G_SS⁻¹g_S‖∞ + λ‖G_SS⁻¹‖∞, from above."""
+        noise = linf(self.G_SS_inverse @ self.g[self.S])
+        return noise + (self.lam + self.K * self.blur) * self.shrinkage
+
+    @cached_property
+    def signed_solution(self) -> Array:
+        """The optimum, if one has the signs of w*."""
+        pull = self.g[self.S] - self.lam * self.s
+        return self.w_star + self.on_support(self.G_SS_inverse @ pull)
+
+    @cached_property
+    def signed_margin(self) -> float:
+        """Positive if that vector has the signs of w* and ‖As + V‖∞ < 1."""
+        signs = (self.signed_solution[self.S] / self.w_star[self.S]).min(initial=1.0)
+        return min(float(signs), 1 - linf(self.A @ self.s + self.V))
