@@ -125,7 +125,7 @@ def _connect(address: str) -> Any:
     if not address.strip():
         raise InputError("the scheduler's address is empty; it looks like tcp://HOST:8786")
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call, unused-ignore]
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     try:

@@ -30,7 +30,8 @@ MAX_BYTES = 200_000_000
 MAX_CELLS = 5_000_000
 """Of text or a workbook, which are read cell by cell."""
 SEPARATORS = "\t;,| "
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+"""The first that fits is used, unless a byte order mark names another."""
 FORMATS = "save it as CSV, xlsx or npz"
 
 
@@ -89,13 +90,13 @@ def _damage_named() -> Iterator[None]:
 
 
 def _read_text(data: bytes, target: str) -> tuple[list[str], Array]:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
+    text = (data and UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup) or ""
+    if "\0" in text:
         raise InputError(f"it is not text in UTF-8, UTF-16 or Windows-1252; {FORMATS}")
     # numpy.savetxt puts "# " before its header.
-    text = re.sub(r"(?m)^# ", "", str(decoded).lstrip("\N{BYTE ORDER MARK}"))
+    text = re.sub(r"(?m)^# ", "", text)
     separator = max(SEPARATORS, key=lambda separator: _digits_read(text[:1_000_000], separator))
     cells = len(text.split(maxsplit=MAX_CELLS)) if separator == " " else text.count(separator)
     _limit(cells + max(text.count("\n"), text.count("\r")), MAX_CELLS, "cells")

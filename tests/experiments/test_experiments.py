@@ -1,0 +1,101 @@
+import csv
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from theory_checks.cli import main
+from theory_checks.experiments import support_recovery, transitions
+from theory_checks.experiments.study import Settings, repeat
+from theory_checks.problems.penalties import L1
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    def experiment(name, trials):
+        options = ["--out", str(tmp_path), "--trials", str(trials), "--jobs", "1"]
+        assert main(["experiment", name, *options]) == 0
+        assert imread(tmp_path / f"{name}.png").std() > 0.05
+        return list(csv.DictReader((tmp_path / f"{name}.csv").read_text().splitlines()))
+
+    return experiment
+
+
+def column(rows, name, **where):
+    kept = [row for row in rows if where.items() <= row.items()]
+    return np.array([float(row[name]) for row in kept])
+
+
+@pytest.mark.parametrize(("k", "dimension"), [(5, 20.4), (10, 32.9), (20, 51.1), (40, 75.0)])
+def test_the_statistical_dimension_by_formula_and_by_simulation(k, dimension):
+    formula = transitions.l1_transition(100, k)
+    assert formula.dimension == pytest.approx(dimension, abs=0.05)
+    w_star = np.r_[np.ones(k), np.zeros(100 - k)]
+    simulated = transitions.simulated_transition(L1(), w_star, np.random.default_rng(0))
+    assert simulated.dimension == pytest.approx(dimension, abs=1.5)
+    assert simulated.variance_of_distance == pytest.approx(formula.variance_of_distance, rel=0.2)
+
+
+def test_support_recovery_follows_the_theory_and_lines_up_near_one(experiment):
+    rows = experiment("support-recovery", 8)
+    assert abs(np.mean(column(rows, "rate") - column(rows, "theory"))) < 0.05
+    for d in ("128", "256", "512"):
+        half = np.interp(0.5, column(rows, "theory", d=d), column(rows, "rescaled_n", d=d))
+        assert 0.85 < half < 1.05
+
+
+def test_basis_pursuit_turns_at_the_statistical_dimension(experiment):
+    rows = experiment("phase-transition", 5)
+    rate, theory = column(rows, "rate"), column(rows, "theory")
+    assert rate[theory < 0.02].mean() < 0.1
+    assert rate[theory > 0.98].mean() > 0.9
+
+
+def test_structure_saves_measurements(experiment, monkeypatch):
+    monkeypatch.setattr(transitions, "DRAWS", 100)
+    rows = experiment("structured-recovery", 10)
+    for name in ("rate", "theory"):
+        l1, group, tree = (column(rows, name, penalty=p).mean() for p in ("l1", "group", "tree"))
+        assert l1 < group < tree
+    assert abs(np.mean(column(rows, "rate") - column(rows, "theory"))) < 0.07
+
+
+def test_the_error_falls_and_stays_under_the_sharp_bound(experiment):
+    rows = experiment("error-rate", 5)
+    assert 0.05 < column(rows, "largest_ratio").max() <= 0.5
+    assert column(rows, "error")[-1] < column(rows, "error")[0] / 4
+
+
+def test_the_geometry_has_the_known_points(experiment):
+    rows = experiment("geometry", 1)
+    for part, points in {
+        "l1_solution": [[0, 1]],
+        "l2_solution": [[0.4, 0.8]],
+        "kappa": [[225, 0.5], [315, 0.5]],
+    }.items():
+        found = np.c_[column(rows, "x", part=part), column(rows, "y", part=part)]
+        assert found == pytest.approx(np.array(points), abs=5e-3)
+    theory = column(rows, "y", part="theory")[::15]
+    assert column(rows, "y", part="measured") == pytest.approx(theory, abs=1e-5)
+
+
+def test_outcomes_depend_on_the_seed_and_not_on_the_workers():
+    def outcomes(**settings):
+        return repeat(support_recovery.recovers, [(55, 128, 6)], Settings(35, **settings)).tolist()
+
+    assert outcomes(jobs=1) == outcomes(jobs=2) != outcomes(jobs=1, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["error-rates"], "did you mean 'error-rate'"),
+        (["error-rate", "--trials=0"], "trials must be"),
+        (["error-rate", "--seed=-1"], "seed must"),
+        (["error-rate", "--jobs=0"], "jobs must be"),
+    ],
+)
+def test_bad_input_exits_2_and_writes_nothing(arguments, message, tmp_path, capsys):
+    assert main(["experiment", *arguments, "--out", str(tmp_path)]) == 2
+    assert message in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
