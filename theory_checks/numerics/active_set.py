@@ -1,82 +1,84 @@
-"""Exact-support solvers for the two Lasso forms.
+"""The fast solvers for the three forms: block pivoting on a growing working set of columns.
 
-On a working set of signed columns each form is a nonnegative least-squares problem, whose
-active-set solver (Lawson and Hanson's) is untroubled by ties and dependent columns.
+They give exact zeros and cope with ties and dependent columns. Columns that are dependent only up
+to rounding can defeat their Gram matrices; `least_distance` is slower and copes with more.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.optimize import nnls
 
-from theory_checks.numerics.arrays import Array, Indices, column_norms, norm
+from theory_checks.numerics.arrays import Array, norm
+from theory_checks.numerics.design import Design
+from theory_checks.numerics.pivoting import DAMPING, Pivoting, Point, Program, largest
 
-ALL_AT_ONCE = 60
-ROUNDS = 200
+ALL_AT_ONCE = 400_000
+"""Up to this many multiplications, the Gram matrix of all columns costs less than choosing."""
+MOST_COLUMNS = 2_500
+"""The largest working set, which bounds the memory used. Past it the answer is only a start."""
+ROUNDS = 500
 
 
-def penalized(A: Array, t: Array, thresholds: Array, positive: bool = False) -> Array:
+def penalized(A: Design, t: Array, thresholds: Array, positive: bool = False) -> Array:
     """Minimise ½‖t − Av‖² + Σ thresholds·|v|."""
-    size = norm(t) or 1.0
-
-    def on(columns: Indices, signs: Array) -> Array:
-        # The dual projects t on a polytope: a least-distance program.
-        signed = A[:, columns] * signs
-        lengths = column_norms(signed)
-        lengths[lengths == 0] = 1.0
-        gains = (t @ signed - thresholds[columns]) / (lengths * size)
-        u = _nearest_to_last_axis(signed / lengths, gains)
-        return np.asarray(u * size / (lengths * (1 - gains @ u)))
-
-    return _grow(A, t, on, lambda _: thresholds, positive)
+    return _minimise(A, t, thresholds, np.inf, positive)
 
 
-def constrained(A: Array, t: Array, radius: float) -> Array:
+def constrained(A: Design, t: Array, radius: float) -> Array:
     """Minimise ‖t − Av‖ subject to ‖v‖₁ ≤ radius."""
-    size = norm(t) or 1.0
-
-    def on(columns: Indices, signs: Array) -> Array:
-        # The fit is the point nearest t in the convex hull of 0 and the scaled columns.
-        vertices = np.c_[A[:, columns] * (signs * radius), np.zeros(len(t))]
-        u = _nearest_to_last_axis((vertices - t[:, None]) / size, np.ones(len(columns) + 1))
-        return np.asarray(u[:-1] * radius / u.sum())
-
-    return _grow(A, t, on, lambda active: np.abs(active).max(initial=0.0), positive=False)
+    zeros = np.zeros(A.shape[1])
+    return _minimise(A, t, zeros, radius, positive=False) if radius else zeros
 
 
-def _nearest_to_last_axis(top: Array, last_row: Array) -> Array:
-    target = np.zeros(len(top) + 1)
-    target[-1] = 1.0
-    return nnls(np.vstack([top, last_row]), target, maxiter=50 * len(last_row))[0]
+def basis_pursuit(A: Array, t: Array, fraction: float) -> tuple[Array, Array]:
+    """Minimise ‖v‖₁ subject to Av = t. Returns v and the multipliers of the equations.
+
+    The end of the Lasso's path is straight, so the signs at this `fraction` of the largest
+    threshold give both, if it is small enough.
+    """
+    v = penalized(A, t, np.full(A.shape[1], fraction * np.abs(t @ A).max()))
+    support = v.nonzero()[0]
+    inverse = np.linalg.pinv(A[:, support], rtol=1e-12)
+    multipliers = np.sign(v[support]) @ inverse
+    v[support] += inverse @ (t - A @ v)
+    return v, multipliers
 
 
-def _grow(
-    A: Array,
-    t: Array,
-    solve_on: Callable[[Indices, Array], Array],
-    level: Callable[[Array], Array | float],
-    positive: bool,
-) -> Array:
-    """Add the columns whose correlation with the residual is above `level` until none is."""
-    d = A.shape[1]
-    v = np.zeros(d)
-    if d <= ALL_AT_ONCE and not positive:
-        u = solve_on(np.tile(np.arange(d), 2), np.repeat([1.0, -1.0], d))
-        return u[:d] - u[d:]
+def _minimise(A: Design, t: Array, thresholds: Array, radius: float, positive: bool) -> Array:
+    n, d = A.shape
+    v, target, size = np.zeros(d), t @ A, norm(t)
+    if n * d * d <= ALL_AT_ONCE:
+        A = np.asarray(A)
+        program = Program(A.T @ A, target, thresholds, radius, positive, n, size)
+        return Pivoting(program).solve(Point(v)).v
+    working, rows, gram = np.zeros(0, dtype=np.intp), np.zeros((0, n)), np.zeros((0, 0))
+    correlation, point = target, Point(v[working], optimal=True)
     for _ in range(ROUNDS):
-        support = np.flatnonzero(v)
-        correlation = (t - A[:, support] @ v[support]) @ A
         strength = correlation if positive else np.abs(correlation)
-        violation = strength - level(correlation[support]) * (1 + 1e-12)
-        violation[support] = 0.0
-        entering = np.flatnonzero(violation > 0)
-        if not entering.size:
+        violation = strength - (thresholds + point.price) * (1 + DAMPING)
+        violation[working] = 0.0
+        kept = point.v.nonzero()[0]
+        entering = largest(violation, min(max(60, len(kept)), MOST_COLUMNS - len(kept)))
+        if (point.optimal and not entering.size) or len(kept) > 0.9 * MOST_COLUMNS:
             break
-        entering = entering[np.argsort(-violation[entering])[: max(30, len(support))]]
-        columns = np.r_[support, entering]
-        signs = np.sign(np.r_[v[support], correlation[entering]])
-        v = np.zeros(d)
-        v[columns] = signs * solve_on(columns, signs)
-        if not v[entering].any():
+        if entering.size:
+            working = np.concatenate([working[kept], entering])
+            rows = np.concatenate([rows[kept], A[:, entering].T])
+            gram = _extended(gram.take(kept, 0).take(kept, 1), rows)
+        program = Program(gram, target[working], thresholds[working], radius, positive, n, size)
+        start, pivoting = Point(v[working], point.price), Pivoting(program)
+        # While many columns still want in, an exact solution on these would be wasted.
+        point = pivoting.improve(start, 3) if entering.size > 5 else pivoting.solve(start)
+        v[working] = point.v
+        if point.optimal and np.array_equal(np.sign(point.v), np.sign(start.v)):
             break
+        correlation = (t - point.v @ rows) @ A
     return v
+
+
+def _extended(corner: Array, rows: Array) -> Array:
+    """rows @ rows.T, given its leading block."""
+    k, gram = len(corner), np.empty((len(rows), len(rows)))
+    gram[:k, :k] = corner
+    gram[k:, k:] = rows[k:] @ rows[k:].T
+    gram[k:, :k] = rows[k:] @ rows[:k].T
+    gram[:k, k:] = gram[k:, :k].T
+    return gram

@@ -31,15 +31,13 @@ def real_array(values: ArrayLike, name: str) -> Array:
     raise InputError(f"{name} must be a rectangular array of real numbers")
 
 
-def finite_array(values: ArrayLike, name: str) -> Array:
-    """`values` as float64, refused if empty, not finite or too far from unit size to square."""
-    array = real_array(values, name)
+def checked_size(array: Array, name: str) -> float:
+    """The Euclidean norm. Refuses an array that is empty, not finite or too far from unit size."""
     if not array.size:
         raise InputError(f"{name} is empty")
-    flat = array.ravel(order="K")
-    size = math.sqrt(np.vdot(flat, flat))  # one pass and no temporary
-    if 1 / LARGEST < size < LARGEST or not flat.any():
-        return array
+    size = norm(array)
+    if 1 / LARGEST < size < LARGEST or not array.any():
+        return size
     if np.isfinite(array).all():
         raise InputError(
             f"{name} must be of a size from {1 / LARGEST:g} to {LARGEST:g}: rescale it"
@@ -48,10 +46,23 @@ def finite_array(values: ArrayLike, name: str) -> Array:
     raise InputError(f"{name} has NaN or infinity at index {where}")
 
 
+def finite_array(values: ArrayLike, name: str) -> Array:
+    array = real_array(values, name)
+    checked_size(array, name)
+    return array
+
+
+def frozen(array: Array) -> Array:
+    """A read-only copy, which nothing its owner does later can change."""
+    array = array.copy(order="K")
+    array.setflags(write=False)
+    return array
+
+
 def nonnegative(value: Any, name: str) -> float:
     try:
         number = float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a number, not {value!r}") from None
     if not 0 <= number < math.inf:
         raise InputError(f"{name} must be finite and not negative, but is {number:g}")
@@ -62,7 +73,7 @@ def weights_array(values: ArrayLike, name: str) -> Array:
     weights = finite_array(values, name)
     if weights.ndim != 1 or weights.min() < 0:
         raise InputError(f"{name} must be a list of numbers that are not negative")
-    return weights.copy()
+    return frozen(weights)
 
 
 def index_list(values: Any, name: str) -> list[int]:
@@ -75,8 +86,16 @@ def index_list(values: Any, name: str) -> list[int]:
     raise InputError(f"{name} must be a list of whole numbers, not {reprlib.repr(values)}")
 
 
-def norm(vector: Array) -> float:
-    return math.sqrt(np.vdot(vector, vector))
+def norm(values: Array) -> float:
+    flat = values.ravel(order="K")
+    return math.sqrt(np.vdot(flat, flat))
+
+
+def least_squares(A: Array, t: Array) -> Array:
+    """A minimiser of ‖t − Av‖, for which a column does not count as zero by being small."""
+    sizes = np.abs(A).max(axis=0)
+    sizes[sizes == 0] = 1.0
+    return np.asarray(np.linalg.lstsq(A / sizes, t)[0] / sizes)
 
 
 def column_norms(X: Array) -> Array:

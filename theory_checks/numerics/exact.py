@@ -13,14 +13,18 @@ from theory_checks.numerics.arrays import Array
 Rationals = NDArray[Any]
 """An array of `Fraction`."""
 
-BLOCK_ENTRIES = 1 << 20
+Integers = NDArray[Any]
+"""An array of Python's unbounded `int`."""
+
+BLOCK_ENTRIES = 1 << 17
+FEW_PRODUCTS = 500
 
 
 def rationals(values: Array) -> Rationals:
     return np.array([Fraction(v) for v in values.flat], dtype=object).reshape(values.shape)
 
 
-def integers(values: Array) -> tuple[NDArray[Any], Fraction]:
+def integers(values: Array) -> tuple[Integers, Fraction]:
     """Python integers and a unit whose product is `values`. They add far faster than Fractions."""
     mantissas, exponents = np.frexp(values)
     lowest = int(exponents.min(initial=0))
@@ -41,27 +45,36 @@ def sqrt_bounds(square: Fraction) -> tuple[Fraction, Fraction]:
 
 
 def product(X: Array, w: Array) -> Rationals:
-    """X @ w with no rounding.
+    """X @ w with no rounding."""
+    whole, unit = _product(X, w)
+    return np.asarray(whole * unit)
 
-    Both are cut into slices of so few bits that BLAS multiplies them exactly, which leaves only
-    a few integer sums per row to Python.
-    """
+
+def residual(X: Array, w: Array, y: Array) -> tuple[Integers, Fraction]:
+    """y − X @ w with no rounding, as integers and their unit."""
+    (fit, fit_unit), (response, response_unit) = _product(X, w), integers(y)
+    unit = min(fit_unit, response_unit)
+    return response * int(response_unit / unit) - fit * int(fit_unit / unit), unit
+
+
+def _product(X: Array, w: Array) -> tuple[Integers, Fraction]:
+    """Large arrays are cut into slices of so few bits that BLAS multiplies them exactly."""
     used = np.flatnonzero(w.reshape(len(w), -1).any(axis=1))
+    if 0 < len(X) * w[used].size <= FEW_PRODUCTS:
+        (left, left_unit), (right, right_unit) = integers(X[:, used]), integers(w[used])
+        return left @ right, left_unit * right_unit
     bits = (53 - len(used).bit_length()) // 2
     w_slices = list(_slices(w[used], bits))
-    result = np.full((len(X), *w.shape[1:]), Fraction(), dtype=object)
+    total, lowest = np.zeros((len(X), *w.shape[1:]), dtype=object), 0
     rows = max(1, BLOCK_ENTRIES // max(1, len(used)))
     for start in range(0, len(X), rows):
-        terms = [
-            ((A @ v).astype(np.int64).astype(object), e + f)
-            for A, e in _slices(X[start : start + rows, used], bits)
-            for v, f in w_slices
-        ]
-        if terms:
-            lowest = min(exponent for _, exponent in terms)
-            total = sum(whole << (exponent - lowest) for whole, exponent in terms)
-            result[start : start + rows] = total * Fraction(2) ** lowest
-    return result
+        for A, e in _slices(X[start : start + rows, used], bits):
+            for v, f in w_slices:
+                if e + f < lowest:
+                    total, lowest = total << (lowest - e - f), e + f
+                term = (A @ v).astype(np.int64).astype(object)
+                total[start : start + rows] += term << (e + f - lowest)
+    return total, Fraction(2) ** lowest
 
 
 def _slices(values: Array, bits: int) -> Iterator[tuple[Array, int]]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -11,11 +13,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError, Uncertified
-from theory_checks.numerics.arrays import Array, finite_array, nonnegative, real_array
+from theory_checks.numerics.arrays import (
+    Array,
+    checked_size,
+    finite_array,
+    frozen,
+    nonnegative,
+    norm,
+    real_array,
+)
 from theory_checks.outcome import Verdict
 from theory_checks.problems.certificate import Certificate, Intercept, Solution, abridged
 
 MAX_ENTRIES = 200_000_000
+COPIED_ENTRIES = 250_000
+"""A larger X is used in place, and watched for changes."""
 FINEST_ACCURACY = 1e-12
 """Below this, rounding in float64 would decide the verdict."""
 
@@ -26,18 +38,37 @@ class Problem(ABC):
     form: ClassVar[str]
     reference_accuracy = 1e-9
     intercept = False
+    max_entries = MAX_ENTRIES
 
     def __init__(self, X: ArrayLike, y: ArrayLike, *, responses: bool = False) -> None:
-        refuse_large(getattr(X, "shape", ()))
-        self.X, self.y = finite_array(X, "X"), finite_array(y, "y")
-        if self.X.ndim != 2:
-            raise InputError(f"X must be a matrix of N rows, but its shape is {self.X.shape}")
-        self.n, self.d = self.X.shape
-        if self.y.shape == (self.n, 1):
-            self.y = self.y[:, 0]
-        if self.y.shape[:1] != (self.n,) or self.y.ndim > 1 + responses:
-            raise InputError(f"X has {self.n} rows, but the shape of y is {self.y.shape}")
+        refuse_large(getattr(X, "shape", ()), self.max_entries)
+        X, y = real_array(X, "X"), finite_array(y, "y")
+        if X.ndim != 2:
+            raise InputError(f"X must be a matrix of N rows, but its shape is {X.shape}")
+        borrowed = X.size > COPIED_ENTRIES and X.flags.forc
+        self.X = X if borrowed else frozen(X)
+        self._X_size = checked_size(self.X, "X")
+        self.n: int = X.shape[0]
+        self.d: int = X.shape[1]
+        if y.shape[:1] != (self.n,) or y.ndim > 2 or not (responses or y.size == self.n):
+            raise InputError(f"X has {self.n} rows, but the shape of y is {y.shape}")
+        self.y = frozen(y.ravel() if y.size == self.n else y)
         self.w_shape = (self.d, *self.y.shape[1:])
+        self._fingerprint = _fingerprint(X) if borrowed else None
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"a problem cannot be changed: use problem.replace({name}=...)")
+        self.__dict__[name] = value
+
+    def _refuse_stale(self) -> None:
+        if self._fingerprint is None:
+            return
+        if not norm(_fingerprint(self.X) - self._fingerprint) <= 1e-13 * self._X_size:
+            raise InputError(
+                "X was changed after the problem was built, and one this large is not copied: "
+                "build the problem again, or from X.copy()"
+            )
 
     @property
     @abstractmethod
@@ -48,8 +79,8 @@ class Problem(ABC):
     def objective(self, w: ArrayLike, b: ArrayLike | None = None) -> float: ...
 
     @abstractmethod
-    def dual_bound(self, theta: Array) -> float:
-        """A lower bound on the optimum from any vector, which is first made dual feasible."""
+    def dual_bound(self, theta: ArrayLike) -> float:
+        """A lower bound on the optimum from any θ shaped like y, once that is made feasible."""
 
     @abstractmethod
     def _methods(self) -> Iterator[Method]:
@@ -67,28 +98,47 @@ class Problem(ABC):
 
     def solve(self) -> Solution:
         """A solution whose dual point proves it optimal to `reference_accuracy` × `scale`."""
+        self._refuse_stale()
         best = self.reference
         if best is None or not self._is_certified(best):
             raise Uncertified(
                 f"no solution of this {self.n} × {self.d} {self.form} problem could be proved "
                 f"optimal to {self.reference_accuracy:g}; X may be singular up to rounding"
             )
-        return best
+        return replace(best, w=best.w.copy(), dual=best.dual.copy())
 
     @cached_property
     def reference(self) -> Solution | None:
-        """The solution with the least gap that any method reached, however large that is."""
-        best = None
+        """The first solution that is certified, or else the one with the least gap.
+
+        Every verdict rests on it, so its arrays are read-only. `solve` gives copies.
+        """
+        tried = []
+        for found in self._attempts():
+            if self._is_certified(found):
+                return found
+            tried.append(found)
+        return min(tried, key=lambda found: found.gap, default=None)
+
+    def _attempts(self) -> Iterator[Solution]:
         for method in self._methods():
             try:
-                found = method()
+                with np.errstate(all="ignore"):
+                    found = method()
             except (ArithmeticError, RuntimeError, np.linalg.LinAlgError):
                 continue
-            if np.isfinite(found.gap) and (best is None or found.gap < best.gap):
-                best = found
-                if self._is_certified(best):
-                    break
-        return best
+            if math.isfinite(found.gap):
+                yield found
+
+    def _rivals(self) -> Iterator[Solution]:
+        """The reference, then what every method finds, for the verdicts it is too coarse for."""
+        if self.reference:
+            yield self.reference
+            yield from self._every_attempt
+
+    @cached_property
+    def _every_attempt(self) -> list[Solution]:
+        return list(self._attempts())
 
     def _is_certified(self, solution: Solution) -> bool:
         return solution.gap <= self.reference_accuracy * self.scale
@@ -104,6 +154,7 @@ class Problem(ABC):
 
     def point(self, w: Any, b: Any = None) -> tuple[Array, Intercept | None]:
         """An answer as arrays of the right shapes. With an intercept, `w` may be a pair (w, b)."""
+        self._refuse_stale()
         if self.intercept and isinstance(w, tuple) and len(w) == 2 and np.ndim(w[0]):
             w, b = w
         w = real_array(w, "w")
@@ -122,6 +173,13 @@ class Problem(ABC):
             raise InputError(f"b must be one number per response, but its shape is {b.shape}")
         return w, b.ravel() if self.y.ndim == 2 else b.item()
 
+    def _dual_point(self, theta: ArrayLike) -> Array:
+        self._refuse_stale()
+        theta = real_array(theta, "theta")
+        if theta.shape != self.y.shape or not np.isfinite(theta).all():
+            raise InputError(f"theta must be finite and have the shape of y, {self.y.shape}")
+        return theta
+
     def __repr__(self) -> str:
         shown = (
             f"{name}={abridged(value, 36) if isinstance(value, np.ndarray) else repr(value)}"
@@ -137,8 +195,12 @@ def valid_accuracy(accuracy: float) -> float:
     return accuracy
 
 
-def refuse_large(shape: tuple[int, ...]) -> None:
-    if len(shape) == 2 and shape[0] * shape[1] > MAX_ENTRIES:
+def refuse_large(shape: tuple[int, ...], limit: int = MAX_ENTRIES) -> None:
+    if len(shape) == 2 and shape[0] * shape[1] > limit:
         raise InputError(
-            f"a design of {shape[0]:,} × {shape[1]:,} is past the limit of {MAX_ENTRIES:,} entries"
+            f"a design of {shape[0]:,} × {shape[1]:,} is past the limit of {limit:,} entries"
         )
+
+
+def _fingerprint(X: Array) -> Array:
+    return np.asarray(X @ (2 + np.cos(np.arange(X.shape[1]))))

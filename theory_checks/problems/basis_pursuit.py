@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics import exact
-from theory_checks.numerics.arrays import EPS, Array, column_norms, norm
+from theory_checks.numerics import active_set, exact
+from theory_checks.numerics.arrays import EPS, Array, column_norms, frozen, least_squares, norm
 from theory_checks.outcome import AtMost, Verdict
 from theory_checks.problems.base import Method, Problem
-from theory_checks.problems.certificate import Certificate, Intercept, Solution
+from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
 
 INCONSISTENT = 1e-9
 """A relative least-squares residual beyond this is no rounding error."""
@@ -24,12 +24,12 @@ FEASIBLE = 1e-12
 
 class BasisPursuit(Problem):
     form = "basis-pursuit"
+    max_entries = 20_000_000
 
     def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
         super().__init__(X, y)
         self._lengths = column_norms(self.X)
-        unit_columns = self.X / np.where(self._lengths > 0, self._lengths, 1.0)
-        self._fit = unit_columns @ np.linalg.lstsq(unit_columns, self.y)[0]
+        self._fit = self.X @ least_squares(self.X, self.y)
         if (missed := norm(self.y - self._fit)) > INCONSISTENT * norm(self.y):
             raise InputError(
                 "Xw = y has no solution: the system is inconsistent, and least squares leaves "
@@ -49,59 +49,76 @@ class BasisPursuit(Problem):
     def objective(self, w: ArrayLike, b: ArrayLike | None = None) -> float:
         return float(np.abs(self.point(w, b)[0]).sum())
 
-    def dual_bound(self, theta: Array) -> float:
-        return float(self._feasible_dual(theta) @ self.y)
+    def dual_bound(self, theta: ArrayLike) -> float:
+        return self._dual(self._dual_point(theta))[1]
 
-    def _feasible_dual(self, theta: Array) -> Array:
-        return theta / max(1.0, float(np.abs(theta @ self.X).max()))
+    def _dual(self, theta: Array) -> tuple[Array, float]:
+        """θ scaled to be feasible in spite of rounding, and its value."""
+        sizes = np.abs(theta)
+        correlations = np.abs(theta @ self.X) + 4 * EPS * (sizes @ np.abs(self.X))
+        shrink = max(1.0, float(correlations.max()))
+        value = float(theta @ self.y - 4 * EPS * (sizes @ np.abs(self.y)))
+        return theta / shrink, value / shrink
 
     def _methods(self) -> Iterator[Method]:
+        # Rows of one size, so that a small equation is not mistaken for rounding.
+        rows = np.ldexp(1.0, -np.frexp(np.abs(self.X).max(axis=1))[1].clip(-500))
+        A, t = self.X * rows[:, None], self.y * rows
+        yield lambda: self._polished(A, t, rows, *active_set.basis_pursuit(A, t, 1e-6))
+        yield lambda: self._polished(A, t, rows, *active_set.basis_pursuit(A, t, 1e-9))
+
         from theory_checks.numerics import linear_program
 
-        yield lambda: self._polished(*linear_program.basis_pursuit(self.X, self._fit))
+        yield lambda: self._polished(A, t, rows, *linear_program.basis_pursuit(A, t))
+        # The equations may be consistent only nearly.
+        X, fit = self.X, self._fit
+        yield lambda: self._polished(X, fit, 1.0, *linear_program.basis_pursuit(X, fit))
 
         from theory_checks.numerics import conic
 
-        yield lambda: self._polished(*conic.basis_pursuit(self.X, self._fit))
+        yield lambda: self._polished(X, fit, 1.0, *conic.basis_pursuit(X, fit))
 
-    def _polished(self, w: Array, theta: Array) -> Solution:
-        """Meet the equations to rounding, on the same support."""
-        support = np.flatnonzero(w)
-        if support.size:
-            w[support] += np.linalg.lstsq(self.X[:, support], self.y - self.X @ w)[0]
-        if norm(self._fit - self.X @ w) > FEASIBLE * norm(self.y):
+    def _polished(
+        self, A: Array, t: Array, rows: Array | float, w: Array, theta: Array
+    ) -> Solution:
+        """Meet Aw = t, which is Xw = y with its rows scaled, to rounding and without dust."""
+        w[np.abs(w) * column_norms(A) <= 1e-14 * norm(t)] = 0.0
+        if norm(t - A @ w) > 1e-14 * norm(t) and (support := w.nonzero()[0]).size:
+            w[support] += least_squares(A[:, support], t - A @ w)
+        if not norm(t - A @ w) <= FEASIBLE * norm(t):
             raise ArithmeticError("the point does not meet the equations")
-        value, dual = float(np.abs(w).sum()), self._feasible_dual(theta)
-        return Solution(w, 0.0, dual, value, max(value - float(dual @ self.y), 0.0))
+        value, (dual, bound) = float(np.abs(w).sum()), self._dual(theta * rows)
+        return Solution(frozen(w), 0.0, frozen(dual), value, max(value - bound, 0.0))
 
     def _exact_residual(self, w: Array) -> Fraction:
         """‖Xw − y‖₂, from above and to 30 digits."""
-        residual = exact.product(self.X, w) - exact.rationals(self.y)
-        return exact.sqrt_bounds(residual @ residual)[1]
+        residual, unit = exact.residual(self.X, w, self.y)
+        return exact.sqrt_bounds(Fraction(np.dot(residual, residual)))[1] * unit
 
     def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate:
-        best, value = self.reference, float(np.abs(w).sum())
+        value = float(np.abs(w).sum())
         size = norm(self.y) or float(self._lengths.max()) or 1.0
         missed = AtMost(norm(self.X @ w - self.y), 0.0, accuracy * size)
         blur = self.d * EPS * float(self._lengths @ np.abs(w))
         # No w can come closer than the system is consistent.
         limit = missed.slack + norm(self.y - self._fit)
         if not missed.lhs + blur <= limit and self._exact_residual(w) > limit:
-            reason = "the residual ‖Xw − y‖₂ is not zero"
-            return Certificate(Verdict.VIOLATED, reason, missed, missed.lhs / size, best=best)
-        if best is None:
-            return Certificate(Verdict.INCONCLUSIVE, "no reference solution was found")
-        unit, bound = best.objective or self.scale, best.objective - best.gap
-        sides = AtMost(value, bound, accuracy * unit)
-        excess = max((value - bound) / unit, missed.lhs / size)
-        if sides.exceeded_by <= 0:
-            reason = "it meets the equations, and a dual point bounds the optimum"
-            return Certificate(Verdict.HOLDS, reason, sides, excess, dual=best.dual)
-        residual = self._exact_residual(best.w)
-        slack = sides.slack + norm(best.dual) * float(residual)
-        if residual <= FEASIBLE * size and exact.l1_norm(w) - exact.l1_norm(best.w) > slack:
-            reason = "a point that meets the equations has a smaller l1 norm"
-            sides = AtMost(value, best.objective, slack)
-            return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best)
-        reason = "no dual point proves it optimal, and no point found beats it by enough"
-        return Certificate(Verdict.INCONCLUSIVE, reason, sides, excess)
+            reason, excess = "the residual ‖Xw − y‖₂ is not zero", missed.lhs / size
+            return Certificate(Verdict.VIOLATED, reason, missed, excess, best=self.reference)
+        undecided = Certificate(Verdict.INCONCLUSIVE, "no reference solution was found")
+        for best in self._rivals():
+            bound = best.objective - best.gap
+            unit = max(bound, self.scale)
+            sides = AtMost(value, bound, accuracy * unit)
+            excess = max((value - bound) / unit, missed.lhs / size)
+            if sides.exceeded_by <= 0:
+                reason = "it meets the equations, and a dual point bounds the optimum"
+                return Certificate(Verdict.HOLDS, reason, sides, excess, dual=best.dual)
+            residual = self._exact_residual(best.w)
+            slack = accuracy * max(best.objective, unit) + norm(best.dual) * float(residual)
+            if residual <= FEASIBLE * size and exact.l1_norm(w) - exact.l1_norm(best.w) > slack:
+                reason = "a point that meets the equations has a smaller l1 norm"
+                sides = AtMost(value, best.objective, slack)
+                return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best)
+            undecided = Certificate(Verdict.INCONCLUSIVE, UNDECIDED, sides, excess)
+        return undecided

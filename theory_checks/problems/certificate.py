@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Intercept = float | Array
 """A number, or one per response."""
 
+UNDECIDED = "no dual point proves it optimal, and no point found beats it by enough"
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -24,6 +26,7 @@ class Solution:
     w: Array
     b: Intercept
     dual: Array
+    """θ, with the shape of y."""
     objective: float
     gap: float
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from theory_checks.numerics import exact
-from theory_checks.numerics.arrays import EPS, Array, nonnegative
-from theory_checks.outcome import AtMost, Verdict
+from theory_checks.numerics import active_set, exact, proximal
+from theory_checks.numerics.arrays import EPS, Array, least_squares, nonnegative, norm
+from theory_checks.outcome import AtMost
 from theory_checks.problems.base import Method
-from theory_checks.problems.certificate import Certificate, Solution
-from theory_checks.problems.least_squares import LeastSquares
+from theory_checks.problems.least_squares import Dual, LeastSquares
 
 
 class Constrained(LeastSquares):
@@ -37,7 +36,7 @@ class Constrained(LeastSquares):
 
     def overshoot(self, accuracy: float) -> float:
         """ρ: how far outside the ball an answer of this accuracy may be."""
-        return accuracy * (self.radius or (2 * self.scale) ** 0.5 / (self.column_size or 1.0))
+        return accuracy * (self.radius or self._coefficient_size)
 
     def _penalty(self, v: Array) -> float:
         return 0.0
@@ -48,35 +47,48 @@ class Constrained(LeastSquares):
     def _response_size(self) -> float:
         return self.radius * self.column_size
 
-    def _dual(self, theta: Array, v: Array) -> tuple[Array, float]:
-        price = self.radius * float(np.abs(theta @ self.plain[0]).max())
-        if EPS * self.radius * self.column_size > 1e-12 * self.scale**0.5:
-            # So large a radius magnifies rounding, and the unconstrained bound may be better.
-            free = self._orthogonal_to(np.ones(self.d, dtype=bool), theta)
-            if self._dual_loss(free) > self._dual_loss(theta) - price:
-                return free, self._dual_loss(free)
-        return theta, self._dual_loss(theta) - price
+    def _prox(self, v: Array, step: float) -> Array:
+        return self._inside(proximal.onto_l1_ball(v, self.radius))
 
-    def _infeasibility(self, w: Array, accuracy: float) -> Certificate | None:
+    def _inside(self, v: Array) -> Array:
+        # The margin covers rounding in the sum and the product, so v is feasible exactly.
+        length = float(np.abs(v).sum()) * (1 + (int(np.count_nonzero(v)) + 2) * EPS)
+        return v * (self.radius / length) if length > self.radius else v
+
+    def _dual(self, theta: Array, v: Array) -> Dual:
+        reduced = self._reduced
+        correlation = float(np.abs(theta @ reduced.A).max()) + self._rounding * norm(theta)
+        best = Dual(theta, reduced.dual_value(theta) - self.radius * correlation)
+        slack = np.abs(v).sum() < self.radius * (1 - 1e-9)
+        if slack and self.radius * correlation > 1e-11 * self.scale and not reduced.large:
+            # The radius magnifies any error in θ, so the unconstrained bound may be better.
+            free, doubt = reduced.orthogonal_to(np.ones(self.d, dtype=bool), theta)
+            if reduced.dual_value(free) - doubt > best.bound:
+                return Dual(free, reduced.dual_value(free) - doubt)
+        return best
+
+    def _infeasibility(self, w: Array, accuracy: float) -> tuple[str, AtMost] | None:
         sides = AtMost(float(np.abs(w).sum()), self.radius, self.overshoot(accuracy))
         if sides.exceeded_by <= 0 or exact.l1_norm(w) - Fraction(self.radius) <= sides.slack:
             return None
-        excess = (sides.lhs - self.radius) * accuracy / sides.slack
-        reason = "the l1 norm exceeds the radius"
-        return Certificate(Verdict.VIOLATED, reason, sides, excess, best=self.reference)
+        return "the l1 norm exceeds the radius", sides
 
     def _methods(self) -> Iterator[Method]:
-        from theory_checks.numerics import active_set
+        def feasible(solver: Callable[[Any, Array, float], Array]) -> Array:
+            return self._inside(solver(self._reduced.A, self._reduced.t, self.radius))
 
-        A, t = self.plain
-        yield lambda: self._inside(active_set.constrained(A, t, self.radius))
-        yield lambda: self._inside(np.linalg.lstsq(A, t)[0])
+        if self._too_wide_to_factor:
+            yield lambda: self._descended(feasible(active_set.constrained))
+            return
+        yield lambda: self._solution(feasible(active_set.constrained))
+        yield lambda: self._solution(self._inside(least_squares(*self.plain)))
 
-        from theory_checks.numerics import conic
+        from theory_checks.numerics import least_distance
 
-        yield lambda: self._inside(conic.constrained(A, t, self.radius))
+        yield lambda: self._solution(
+            self._inside(least_distance.constrained(*self.plain, self.radius))
+        )
+        if not self._reduced.large:
+            from theory_checks.numerics import conic
 
-    def _inside(self, v: Array) -> Solution:
-        # The margin covers rounding in the sum and the product, so v is feasible exactly.
-        length = float(np.abs(v).sum()) * (1 + (np.count_nonzero(v) + 2) * EPS)
-        return self._solution(v * (self.radius / length) if length > self.radius else v)
+            yield lambda: self._solution(feasible(conic.constrained))

@@ -1,34 +1,42 @@
-"""What the two Lasso forms share: the squared loss, its dual, and the verdict on an objective."""
+"""What the two Lasso forms share: the squared loss, and the verdict on an objective."""
 
 from __future__ import annotations
 
+import math
 import sys
 from abc import abstractmethod
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics import exact
-from theory_checks.numerics.arrays import EPS, Array, Mask, column_norms, norm, weights_array
+from theory_checks.numerics import proximal
+from theory_checks.numerics.arrays import EPS, LARGEST, Array, frozen, norm, weights_array
 from theory_checks.outcome import AtMost, Verdict
 from theory_checks.problems.base import Problem, refuse_large
-from theory_checks.problems.certificate import Certificate, Intercept, Solution
+from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
+from theory_checks.problems.penalties.base import MAX_COUPLED
+from theory_checks.problems.reduction import Reduction
 
 NEGLIGIBLE = 1e-3
 """An answer whose own gap is this small a part of the allowance needs no reference."""
-EXACT_RANK_ENTRIES = 5_000
+LOOKS_FROM_AN_ANSWER, LOOKS_FOR_A_REFERENCE = 15, 500
+
+
+class Dual(NamedTuple):
+    """A feasible dual point of the reduced problem, and the bound it proves."""
+
+    theta: Array
+    bound: float
 
 
 class LeastSquares(Problem):
-    """A problem whose loss is Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·‖w‖²/2.
-
-    `plain` reduces that to ‖t − Av‖²/(2N), for which everything else is written. The reduction
-    rounds, so accusations are confirmed on the data as given.
-    """
+    """A problem whose loss is Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·‖w‖²/2."""
 
     ridge = 0.0
 
@@ -43,11 +51,11 @@ class LeastSquares(Problem):
     ) -> None:
         super().__init__(X, y, responses=responses)
         self.intercept = bool(intercept)
-        self.sample_weight: Array | None = None
         if sample_weight is not None:
-            self.sample_weight = weights_array(sample_weight, "sample_weight")
-            if len(self.sample_weight) != self.n or not self.sample_weight.any():
+            sample_weight = weights_array(sample_weight, "sample_weight")
+            if len(sample_weight) != self.n or not sample_weight.any():
                 raise InputError(f"sample_weight must have {self.n} entries, not all zero")
+        self.sample_weight: Array | None = sample_weight
 
     def arguments(self) -> dict[str, Any]:
         arguments = super().arguments()
@@ -67,11 +75,16 @@ class LeastSquares(Problem):
         """Rationals below and above the penalty."""
 
     @abstractmethod
-    def _dual(self, theta: Array, v: Array) -> tuple[Array, float]:
-        """A feasible dual point near `theta`, and its value. `v` is the point θ came from."""
+    def _prox(self, v: Array, step: float) -> Array:
+        """The proximal map of the penalty or constraint, whose result is feasible."""
 
     @abstractmethod
-    def _infeasibility(self, w: Array, accuracy: float) -> Certificate | None: ...
+    def _dual(self, theta: Array, v: Array) -> Dual:
+        """A feasible dual point near `theta`, which came from the residual of `v`."""
+
+    @abstractmethod
+    def _infeasibility(self, w: Array, accuracy: float) -> tuple[str, AtMost] | None:
+        """The constraint that w breaks by more than the accuracy allows, if there is one."""
 
     @abstractmethod
     def _response_size(self) -> float:
@@ -80,158 +93,155 @@ class LeastSquares(Problem):
     # The reduction.
 
     @cached_property
-    def _means(self) -> tuple[Array, Array]:
-        def mean(values: Array) -> Array:
-            # Averaging differences from a row leaves a constant column exactly zero.
-            row = values[0 if self.sample_weight is None else self.sample_weight.argmax()]
-            return np.asarray(row + np.average(values - row, 0, self.sample_weight))
-
-        return mean(self.X), mean(self.y)
+    def _reduced(self) -> Reduction:
+        return Reduction(self.X, self.y, self.intercept, self.sample_weight, self.ridge)
 
     @cached_property
     def plain(self) -> tuple[Array, Array]:
         """(A, t): the loss at the best intercept is ‖t − Av‖²/(2N), where v is w flattened."""
-        A, t = self.X, self.y
-        if self.intercept:
-            A, t = A - self._means[0], t - self._means[1]
-        if self.sample_weight is not None:
-            roots = np.sqrt(self.sample_weight / self.sample_weight.mean())
-            A, t = (A.T * roots).T, (t.T * roots).T
-        tasks = self.y[0].size
-        if self.ridge or tasks > 1:
-            refuse_large(((self.n + self.d * bool(self.ridge)) * tasks, self.d * tasks))
-        if self.ridge:
-            A = np.vstack([A, np.sqrt(self.n * self.ridge) * np.eye(self.d)])
-            t = np.concatenate([t, np.zeros(self.w_shape)])
-        if tasks > 1:
-            A, t = np.asarray(np.kron(A, np.eye(tasks)), dtype=np.float64), t.ravel()
-        return A, t
+        refuse_large(self._reduced.A.shape)
+        return np.asarray(self._reduced.A), self._reduced.t
 
     @cached_property
     def column_size(self) -> float:
         """K: the largest root mean square of a column."""
-        return float(column_norms(self.plain[0]).max()) / self.n**0.5
+        return float(self._reduced.lengths.max()) / math.sqrt(self.n)
+
+    @cached_property
+    def _rounding(self) -> float:
+        """About the most that rounding adds to the product of A and a unit vector."""
+        return 2 * EPS * (self._X_size if self._reduced.trivial else norm(self._reduced.lengths))
+
+    @property
+    def _too_wide_to_factor(self) -> bool:
+        return self._reduced.large and math.prod(self.w_shape) > MAX_COUPLED
 
     def best_intercept(self, w: Array) -> Intercept:
-        if not self.intercept:
-            return 0.0
-        b: Array = self._means[1] - self._means[0] @ w
-        return b if b.ndim else float(b)
+        return self._reduced.best_intercept(w)
 
-    # The objective.
+    # The objective and its bounds.
 
     @cached_property
     def scale(self) -> float:
-        size = norm(self.plain[1]) or norm(self.y)
-        if size:
+        if size := self._reduced.t_size or norm(self.y):
             return size**2 / (2 * self.n)
-        return (self._response_size() or self.column_size or 1.0) ** 2 / 2
+        size = self._response_size() or self.column_size or 1.0
+        return min(max(size, 1 / LARGEST), LARGEST) ** 2 / 2
 
     def allowance(self, accuracy: float) -> float:
         """δ: how far above the optimum an answer of this accuracy may be."""
         if not self.intercept:
             return accuracy * self.scale
         rounding = 64 * EPS * norm(self.y)  # of a residual formed from the uncentred y
-        return max(accuracy * self.scale, rounding * (norm(self.plain[1]) + rounding) / self.n)
+        return max(accuracy * self.scale, rounding * (self._reduced.t_size + rounding) / self.n)
+
+    @property
+    def _coefficient_size(self) -> float:
+        return math.sqrt(2 * self.scale) / (self.column_size or 1.0)
 
     def objective(self, w: ArrayLike, b: ArrayLike | None = None) -> float:
         """With the loss factor 1/2N, and the best intercept unless one is given."""
         return self._evaluate(*self.point(w, b))[0]
 
-    def _evaluate(self, w: Array, b: Intercept | None = None) -> tuple[float, Array]:
-        """The objective and the residual of the plain problem."""
-        A, t = self.plain
-        v = w.ravel()
-        residual = t - A @ v
-        value = float(residual @ residual) / (2 * self.n) + self._penalty(v)
+    def _evaluate(
+        self, w: Array, b: Intercept | None = None, sharper_than: float | None = None
+    ) -> tuple[float, float, Array]:
+        """The objective, how far rounding may have moved it, and the reduced residual."""
+        reduced, v = self._reduced, w.ravel()
+        residual = reduced.t - reduced.A @ v
+        size = norm(residual)
+        value = size * size / (2 * self.n) + self._penalty(v)
         if b is not None:
             value += float(np.square(b - self.best_intercept(w)).sum()) / 2
-        return value, residual
+        noise = self._rounding * norm(v) + 2 * EPS * reduced.t_size
+        blur = noise * (size + noise) / self.n + 2 * EPS * value
+        # Huge coefficients that cancel make the value in floats worthless.
+        far_off = 2 * self.scale < value < math.inf and blur <= 1e-10 * value
+        if sharper_than is not None and not (blur <= sharper_than or far_off):
+            value = _nearest_float(self._exact_objective(w, b)[1])
+            blur = EPS * value
+        return value, blur, residual
 
     def _exact_objective(self, w: Array, b: Intercept | None) -> tuple[Fraction, Fraction]:
-        weights = np.ones(self.n) if self.sample_weight is None else self.sample_weight
-        shares = exact.rationals(weights) / exact.l1_norm(weights)
-        residual = exact.rationals(self.y) - exact.product(self.X, w)
-        if self.intercept:
-            residual -= shares @ residual if b is None else exact.rationals(np.asarray(b))
-        loss = np.sum(shares @ residual**2) / 2
-        if self.ridge:
-            loss += Fraction(self.ridge) * np.sum(exact.rationals(w) ** 2) / 2
-        low, high = self._exact_penalty(w.ravel())
+        loss, (low, high) = self._reduced.exact_loss(w, b), self._exact_penalty(w.ravel())
         return loss + low, loss + high
 
-    # The dual.
-
-    def dual_bound(self, theta: Array) -> float:
-        return self._dual(np.asarray(theta, dtype=np.float64), np.zeros(self.w_shape).ravel())[1]
-
-    def _dual_loss(self, theta: Array) -> float:
-        return float(theta @ self.plain[1] - self.n / 2 * (theta @ theta))
-
-    def _orthogonal_to(self, columns: Mask, theta: Array) -> Array:
-        """θ projected off these columns, or 0 if rounding leaves their span in doubt."""
-        span = self.plain[0][:, columns]
-        lengths = column_norms(span)
-        if not lengths.any():
-            return theta
-        span = span[:, lengths > 0] / lengths[lengths > 0]
-        basis, singular, _ = np.linalg.svd(span, full_matrices=False)
-        rank = int((singular > 1e-7 * singular[0]).sum())
-        if rank < len(singular) and not self._rank_is(rank, columns):
-            return np.zeros_like(theta)
-        return np.asarray(theta - basis[:, :rank] @ (theta @ basis[:, :rank]))
-
-    def _rank_is(self, rank: int, columns: Mask) -> bool:
-        """Whether the dependence among these columns is exact, and not only up to rounding."""
-        if self.ridge:
-            return False
-        tasks = self.y[0].size
-        X = self.X[:, columns[::tasks]]
-        X = X if self.sample_weight is None else X[self.sample_weight > 0]
-        X = np.c_[X, np.ones(len(X))] if self.intercept else X
-        X = np.unique(np.unique(X[:, X.any(axis=0)], axis=0), axis=1)
-        expected = rank // tasks + self.intercept
-        if expected == min(X.shape):
-            return True
-        return X.size <= EXACT_RANK_ENTRIES and exact.rank(exact.rationals(X)) == expected
+    def dual_bound(self, theta: ArrayLike) -> float:
+        theta = self._reduced.dual_for_t(self._dual_point(theta))
+        if self.ridge:  # its rows take up whatever correlation the penalty cannot
+            excess = self._prox(theta @ self._reduced.A, 1.0)
+            theta[self.y.size :] = -excess / math.sqrt(self.n * self.ridge)
+        return self._dual(theta, np.zeros(self.w_shape).ravel()).bound
 
     def _solution(self, v: Array, residual: Array | None = None) -> Solution:
         """A feasible v with its gap. `residual` may be a better guess at Nθ than its own."""
-        w = v.reshape(self.w_shape)
-        value, own = self._evaluate(w)
-        dual, bound = self._dual((own if residual is None else residual) / self.n, v)
+        if not math.isfinite(norm(v)):
+            raise ArithmeticError("the method diverged")
+        w = frozen(v.reshape(self.w_shape))
+        value, _, own = self._evaluate(w, None, 1e-11 * self.scale)
+        theta, bound = self._dual((own if residual is None else residual) / self.n, v)
+        dual = self._reduced.dual_for_y(theta)
         return Solution(w, self.best_intercept(w), dual, value, max(value - bound, 0.0))
+
+    def _descent(self, v: Array, looks: int) -> Iterator[Solution]:
+        points = proximal.descend(
+            self._reduced.A,
+            self._reduced.t,
+            lambda v, step: self._prox(v, step * self.n),
+            v,
+            step=1 / (self.n * self.column_size**2 or 1.0),
+        )
+        return map(self._solution, islice(points, looks))
+
+    def _descended(self, v: Array) -> Solution:
+        found = self._solution(v)
+        path = self._descent(v, LOOKS_FOR_A_REFERENCE)
+        while not self._is_certified(found) and (further := next(path, None)):
+            found = further
+        return found
 
     # The verdict.
 
     def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate:
         if broken := self._infeasibility(w, accuracy):
-            return broken
+            reason, sides = broken
+            excess = accuracy * (sides.lhs - sides.rhs) / sides.slack
+            best = None if self._too_wide_to_factor else self.reference
+            return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best)
         allowed = self.allowance(accuracy)
-        value, residual = self._evaluate(w, b)
-        # Huge coefficients that cancel make the value in floats worthless.
-        blur = EPS * self.column_size * float(np.abs(w).sum()) * self.scale**0.5
-        if not (np.isfinite(value) and blur <= NEGLIGIBLE * allowed):
-            value = _nearest_float(self._exact_objective(w, b)[1])
-            residual = np.zeros_like(residual)
-        dual, bound = self._dual(residual / self.n, w.ravel())
-        best = None if value - bound <= NEGLIGIBLE * allowed else self.reference
-        if best and best.objective - best.gap > bound:
-            dual, bound = best.dual, best.objective - best.gap
-        sides = AtMost(value, bound, allowed)
-        excess = max(value - bound, 0.0) * accuracy / allowed
-        if sides.exceeded_by <= 0:
+        value, blur, residual = self._evaluate(w, b, NEGLIGIBLE * allowed)
+        sane = value <= 2 * self.scale and math.isfinite(norm(residual))
+        theta, bound = self._dual(residual / self.n, w.ravel()) if sane else (0 * self.y, 0.0)
+        dual = self._reduced.dual_for_y(theta) if sane else theta
+        # The answer's own gap can overstate its error by far, so a reference sharpens `excess`.
+        if value + blur - bound > allowed * (1 if self._too_wide_to_factor else NEGLIGIBLE):
+            for rival in self._rivals_from(w.ravel() * sane):
+                if rival.objective - rival.gap > bound:
+                    dual, bound = rival.dual, rival.objective - rival.gap
+                if value + blur - bound <= allowed:
+                    break
+                if (
+                    value - rival.objective > allowed
+                    and (lead := self._lead(w, b, rival)) > allowed
+                ):
+                    sides = AtMost(value, rival.objective, allowed)
+                    excess = _nearest_float(lead * Fraction(accuracy / allowed))
+                    reason = "a feasible point has a lower objective"
+                    return Certificate(Verdict.VIOLATED, reason, sides, excess, best=rival)
+        sides, excess = AtMost(value, bound, allowed), max(value - bound, 0.0) * accuracy / allowed
+        if value + blur - bound <= allowed:
             reason = "a dual point bounds the optimum to within the accuracy"
             return Certificate(Verdict.HOLDS, reason, sides, excess, dual=dual)
-        if best and value - best.objective > allowed:
-            lead = self._exact_objective(w, b)[0] - self._exact_objective(best.w, best.b)[1]
-            if lead > allowed:
-                sides = AtMost(value, best.objective, allowed)
-                excess = _nearest_float(lead * Fraction(accuracy / allowed))
-                reason = "a feasible point has a lower objective"
-                return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best)
-        reason = "no dual point proves it optimal, and no point found beats it by enough"
-        return Certificate(Verdict.INCONCLUSIVE, reason, sides, excess)
+        return Certificate(Verdict.INCONCLUSIVE, UNDECIDED, sides, excess)
+
+    def _rivals_from(self, v: Array) -> Iterator[Solution]:
+        if self._too_wide_to_factor:  # a few steps downhill mostly settle it, and far sooner
+            yield from self._descent(v, LOOKS_FROM_AN_ANSWER)
+        yield from self._rivals()
+
+    def _lead(self, w: Array, b: Intercept | None, rival: Solution) -> Fraction:
+        """By at least how much the rival is better, with no rounding."""
+        return self._exact_objective(w, b)[0] - self._exact_objective(rival.w, rival.b)[1]
 
 
 def _nearest_float(value: Fraction) -> float:

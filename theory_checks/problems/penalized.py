@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics.arrays import Array, nonnegative
-from theory_checks.outcome import AtMost, Verdict
+from theory_checks.numerics.arrays import EPS, Array, Mask, least_squares, nonnegative, norm
+from theory_checks.outcome import AtMost
 from theory_checks.problems.base import Method
-from theory_checks.problems.certificate import Certificate
-from theory_checks.problems.least_squares import LeastSquares
+from theory_checks.problems.certificate import Solution
+from theory_checks.problems.least_squares import Dual, LeastSquares
 from theory_checks.problems.loss import lam_factor, loss_named
 from theory_checks.problems.penalties import L1, Groups, Penalty
 
@@ -70,11 +70,20 @@ class Penalized(LeastSquares):
     @cached_property
     def lam_max(self) -> float:
         """The least lam at which every penalized coefficient is zero."""
-        A, t = self.plain
-        free = self.flat_penalty.unpenalized(A.shape[1])
-        if free.any():
-            t = t - A[:, free] @ np.linalg.lstsq(A[:, free], t)[0]
-        return self.flat_penalty.dual_norm(t @ A) / self.n
+        A, t, penalty = self._reduced.A, self._reduced.t, self.flat_penalty
+        if (free := penalty.unpenalized(A.shape[1])).any():
+            t = t - A[:, free] @ self._unpenalized_fit(A[:, free])
+        return penalty.dual_norm(t @ A) / self.n
+
+    def _unpenalized_fit(self, A: Array) -> Array:
+        t = self._reduced.t
+        return L1(positive=True).minimise(A, t, 0) if self.penalty.positive else least_squares(A, t)
+
+    @cached_property
+    def _free(self) -> Mask | None:
+        """The coefficients that cost nothing, if there are any."""
+        free = self.flat_penalty.unpenalized(self._reduced.A.shape[1])
+        return free | (self.lam == 0) if self.lam == 0 or np.count_nonzero(free) else None
 
     def _penalty(self, v: Array) -> float:
         return self.lam * self.flat_penalty.value(v)
@@ -86,42 +95,66 @@ class Penalized(LeastSquares):
     def _response_size(self) -> float:
         return self.lam / self.column_size if self.column_size else self.lam
 
-    def _dual(self, theta: Array, v: Array) -> tuple[Array, float]:
-        A = self.plain[0]
-        free = self.flat_penalty.unpenalized(A.shape[1]) | (self.lam == 0)
-        if free.any():
-            # Scaling cannot restore an equality, so those are met by projection. Under a sign
-            # constraint only a positive correlation offends.
-            held = np.zeros_like(free) if self.flat_penalty.positive else free
-            start, theta = theta, self._orthogonal_to(held, theta)
-            while (offending := free & ~held & (theta @ A > 0)).any():
-                held = held | offending
-                theta = self._orthogonal_to(held, start)
-        if self.lam and (size := self.flat_penalty.dual_norm_near(theta @ A, v)) > self.lam:
-            theta = theta * (self.lam / size)
-        return theta, self._dual_loss(theta)
+    def _prox(self, v: Array, step: float) -> Array:
+        return self.flat_penalty.prox(v, step * self.lam)
 
-    def _infeasibility(self, w: Array, accuracy: float) -> Certificate | None:
-        if not self.penalty.positive or w.min() >= 0:
+    def _dual(self, theta: Array, v: Array) -> Dual:
+        reduced, penalty = self._reduced, self.flat_penalty
+        theta, doubt = (theta, 0.0) if self._free is None else self._projected(self._free, theta)
+        if not self.lam:
+            return Dual(theta, reduced.dual_value(theta) - doubt)
+        rounding = self._rounding * norm(theta) / penalty.least_weight(len(v))
+        size = penalty.dual_norm_near(theta @ reduced.A, v) * (1 + 8 * EPS) + rounding
+        scaled = theta * (self.lam / size) if size > self.lam else theta
+        best = Dual(scaled, reduced.dual_value(scaled) - doubt)
+        if rounding > 1e-9 * self.lam and not reduced.large:
+            # So small a lam is lost in rounding, and the bound for lam = 0 may be better.
+            free, doubt = self._projected(np.ones(len(v), dtype=bool), theta)
+            if reduced.dual_value(free) - doubt > best.bound:
+                return Dual(free, reduced.dual_value(free) - doubt)
+        return best
+
+    def _projected(self, free: Mask, theta: Array) -> tuple[Array, float]:
+        """θ uncorrelated with the free columns, which scaling cannot achieve, and its doubt."""
+        reduced = self._reduced
+        if not self.penalty.positive:
+            return reduced.orthogonal_to(free, theta)
+        # Under a sign constraint a clearly negative correlation is allowed.
+        held, projected, doubt = np.zeros_like(free), theta, 0.0
+        margins = 4 * EPS * norm(theta) * reduced.lengths
+        while (offending := free & ~held & (projected @ reduced.A > -margins)).any():
+            held |= offending
+            projected, doubt = reduced.orthogonal_to(held, theta)
+        return projected, doubt
+
+    def _infeasibility(self, w: Array, accuracy: float) -> tuple[str, AtMost] | None:
+        if not self.penalty.positive:
             return None
-        unit = (2 * self.scale) ** 0.5 / (self.column_size or 1.0)
-        sides = AtMost(-float(w.min()), 0.0, accuracy * unit)
-        if sides.exceeded_by <= 0:
-            return None
-        reason = "a coefficient is negative"
-        return Certificate(Verdict.VIOLATED, reason, sides, sides.lhs / unit, best=self.reference)
+        sides = AtMost(-float(w.min()), 0.0, accuracy * self._coefficient_size)
+        return ("a coefficient is negative", sides) if sides.exceeded_by > 0 else None
 
     def _methods(self) -> Iterator[Method]:
-        A, t = self.plain
+        A, t = self._reduced.A, self._reduced.t
         penalty, weight = self.flat_penalty, self.n * self.lam
-        if not (weight or penalty.positive):
-            yield lambda: self._solution(np.linalg.lstsq(A, t)[0])
+        if self._free is not None and self._free.all():
+            penalty, weight = L1(positive=penalty.positive), 0.0
+            yield lambda: self._solution(self._unpenalized_fit(self.plain[0]))
+        if self._too_wide_to_factor:
+            yield lambda: self._descended(penalty.minimise(A, t, weight))
+            return
         yield lambda: self._solution(penalty.minimise(A, t, weight))
+        if isinstance(penalty, L1):
+            from theory_checks.numerics import least_distance
 
+            thresholds = weight * penalty.each_weight(A.shape[1])
+            yield lambda: self._solution(
+                least_distance.penalized(*self.plain, thresholds, penalty.positive)
+            )
+        if not self._reduced.large:
+            yield lambda: self._by_cvxpy(penalty, weight)
+
+    def _by_cvxpy(self, penalty: Penalty, weight: float) -> Solution:
         from theory_checks.numerics import conic
 
-        def by_cvxpy() -> Any:
-            v, residual = conic.penalized(A, t, weight, penalty.model)
-            return self._solution(np.maximum(v, 0) if penalty.positive else v, residual)
-
-        yield by_cvxpy
+        v, residual = conic.penalized(*self.plain, weight, penalty.model)
+        return self._solution(np.maximum(v, 0) if penalty.positive else v, residual)

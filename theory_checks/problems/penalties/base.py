@@ -10,6 +10,7 @@ import numpy as np
 
 from theory_checks.errors import InputError
 from theory_checks.numerics.arrays import Array, Indices, Mask
+from theory_checks.numerics.design import Design
 
 MAX_COUPLED = 2_000
 """A penalty whose terms overlap needs memory of order d² and time of order d³."""
@@ -57,6 +58,10 @@ class Penalty(ABC):
         """The coefficients that Ω does not depend on."""
 
     @abstractmethod
+    def least_weight(self, d: int) -> float:
+        """A number ω above zero with Ω*(v) ≤ ‖v‖₂/ω, which bounds the effect of rounding in v."""
+
+    @abstractmethod
     def dual_norm(self, v: Array) -> float:
         """Ω*(v), from above, leaving out the unpenalized coefficients."""
 
@@ -77,7 +82,7 @@ class Penalty(ABC):
         """Ψ, such that the active part of Ω(v) is at most Ψ‖v‖₂."""
 
     @abstractmethod
-    def minimise(self, A: Array, t: Array, weight: float) -> Array:
+    def minimise(self, A: Design, t: Array, weight: float) -> Array:
         """A fast attempt at the minimiser of ½‖t − Av‖² + weight·Ω(v)."""
 
     @abstractmethod
@@ -103,3 +108,7 @@ def options(weights: Array | None, positive: bool = False) -> dict[str, Any]:
     """The keywords `weights` and `positive` as plain data, less those at their defaults."""
     given = {"weights": None if weights is None else weights.tolist(), "positive": positive}
     return {name: value for name, value in given.items() if value}
+
+
+def least_positive(weights: Array) -> float:
+    return float(weights.min(where=weights > 0, initial=np.inf))

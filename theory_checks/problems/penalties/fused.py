@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from theory_checks.errors import InputError
-from theory_checks.numerics import exact
+from theory_checks.numerics import active_set, exact
 from theory_checks.numerics.arrays import Array, Indices, Mask, nonnegative, norm
+from theory_checks.numerics.design import Design
 from theory_checks.problems.penalties.base import Penalty
 
 ROUNDS = 300
@@ -34,7 +35,7 @@ class Fused(Penalty):
         return {"sparsity": self.sparsity, "smoothness": self.smoothness}
 
     def terms(self, w: Array) -> Array:
-        return np.abs(np.concatenate([self.sparsity * w, self.smoothness * (w[1:] - w[:-1])]))
+        return np.append(self.sparsity * np.abs(w), self.smoothness * np.abs(w[1:] - w[:-1]))
 
     def exact(self, w: Array) -> tuple[Fraction, Fraction]:
         whole, unit = exact.integers(w)
@@ -44,6 +45,9 @@ class Fused(Penalty):
 
     def unpenalized(self, d: int) -> Mask:
         return np.zeros(d, dtype=bool)
+
+    def least_weight(self, d: int) -> float:
+        return self.sparsity
 
     def _costs(self, d: int) -> Array:
         """At [i, j], Ω of the run of ones from i to j; infinite if j is before i."""
@@ -62,10 +66,8 @@ class Fused(Penalty):
         weights = np.repeat([self.sparsity, self.smoothness], [len(truth), len(truth) - 1])
         return norm(weights[active]) * float(np.linalg.norm(rows, 2))
 
-    def minimise(self, A: Array, t: Array, weight: float) -> Array:
-        from theory_checks.numerics import active_set
-
-        d = A.shape[1]
+    def minimise(self, A: Design, t: Array, weight: float) -> Array:
+        A, d = np.asarray(A), A.shape[1]
         costs, at = self._costs(d), np.arange(d)
         runs, v = np.zeros(0, dtype=np.intp), np.zeros(d)  # a run is a flat index into `costs`
         for _ in range(ROUNDS):

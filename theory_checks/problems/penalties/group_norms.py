@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike, NDArray
 from theory_checks.errors import InputError
 from theory_checks.numerics import exact, group_newton
 from theory_checks.numerics.arrays import Array, Indices, Mask, norm, weights_array
-from theory_checks.problems.penalties.base import Penalty
+from theory_checks.numerics.design import Design
+from theory_checks.problems.penalties.base import Penalty, least_positive
 
 
 class Layout:
     """Nonempty groups laid end to end, with their weights."""
 
-    def __init__(self, groups: Sequence[Sequence[int]], weights: Array | None = None) -> None:
+    def __init__(self, groups: Sequence[list[int] | Indices], weights: Array | None = None) -> None:
         self.sizes = np.array([len(group) for group in groups])
         self.starts = self.sizes.cumsum() - self.sizes
         self.indices: Indices = np.concatenate(groups)
@@ -29,7 +30,7 @@ class Layout:
         return np.add.reduceat(values[self.indices], self.starts)
 
     def norms(self, w: Array) -> Array:
-        return np.sqrt(self.sums(w * w), dtype=np.float64)
+        return np.asarray(np.sqrt(self.sums(w * w)))
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each coefficient, the sum of these values over the groups that hold it."""
@@ -60,14 +61,17 @@ class GroupNorms(Penalty):
 
     def unpenalized(self, d: int) -> Mask:
         layout = self.layout(d)
-        return np.equal(layout.spread(layout.weights), 0)
+        return ~layout.spread(layout.weights).astype(bool)
+
+    def least_weight(self, d: int) -> float:
+        return least_positive(self.layout(d).weights)
 
     def compatibility(self, truth: Array) -> float:
         layout, active = self.layout(len(truth)), self.terms(truth) > 0
         return norm(layout.weights[active]) * float(np.sqrt(layout.spread(active).max()))
 
-    def minimise(self, A: Array, t: Array, weight: float) -> Array:
-        layout = self.layout(A.shape[1])
+    def minimise(self, A: Design, t: Array, weight: float) -> Array:
+        A, layout = np.asarray(A), self.layout(A.shape[1])
         v = group_newton.minimise(A, t, layout.members(), weight * layout.weights, self.positive)
         return self._snapped(A, t, weight, v)
 

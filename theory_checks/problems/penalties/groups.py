@@ -10,7 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
+from theory_checks.numerics.active_set import MOST_COLUMNS
 from theory_checks.numerics.arrays import Array, Indices, index_list
+from theory_checks.numerics.design import Design
+from theory_checks.numerics.pivoting import largest
 from theory_checks.problems.penalties.base import options
 from theory_checks.problems.penalties.group_norms import GroupNorms, Layout, one_weight_each
 
@@ -72,18 +75,18 @@ class Groups(GroupNorms):
         kept = np.maximum(norms - step * self._layout.weights, 0.0) / np.where(norms, norms, 1.0)
         return np.asarray(v * self._layout.spread(kept))
 
-    def minimise(self, A: Array, t: Array, weight: float) -> Array:
+    def minimise(self, A: Design, t: Array, weight: float) -> Array:
         if A.shape[1] <= ALL_AT_ONCE:
             return super().minimise(A, t, weight)
         layout, v = self._layout, np.zeros(A.shape[1])
         working = np.zeros(len(self.groups), dtype=bool)
         while True:
             violation = layout.norms(self._feasible((t - A @ v) @ A)) - weight * layout.weights
-            entering = np.flatnonzero((violation > 0) & ~working)
-            if not entering.size:
-                return v
-            working[entering[np.argsort(-violation[entering])[: max(15, working.sum())]]] = True
+            entering = largest(violation * ~working, max(15, int(working.sum())))
+            working[entering] = True
             columns = np.flatnonzero(layout.spread(working))
+            if not entering.size or len(columns) > MOST_COLUMNS:
+                return v
             v[columns] = GroupNorms.minimise(self.restricted(columns), A[:, columns], t, weight)
 
     def restricted(self, columns: Indices) -> Self:

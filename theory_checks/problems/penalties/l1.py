@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics import exact
+from theory_checks.numerics import active_set, exact
 from theory_checks.numerics.arrays import Array, Indices, Mask, norm, weights_array
-from theory_checks.problems.penalties.base import Penalty, options
+from theory_checks.numerics.design import Design
+from theory_checks.problems.penalties.base import Penalty, least_positive, options
 
 
 class L1(Penalty):
@@ -30,18 +31,21 @@ class L1(Penalty):
         if self.weights is not None and len(self.weights) != d:
             raise InputError(f"X has {d} columns, but there are {len(self.weights)} weights")
 
-    def _weights(self, d: int) -> Array:
+    def each_weight(self, d: int) -> Array:
         return np.ones(d) if self.weights is None else self.weights
 
     def terms(self, w: Array) -> Array:
         return np.abs(w) if self.weights is None else np.abs(w) * self.weights
 
     def exact(self, w: Array) -> tuple[Fraction, Fraction]:
-        value = exact.product(self._weights(len(w))[None], np.abs(w))[0]
+        value = exact.product(self.each_weight(len(w))[None], np.abs(w))[0]
         return value, value
 
     def unpenalized(self, d: int) -> Mask:
         return np.zeros(d, dtype=bool) if self.weights is None else self.weights == 0
+
+    def least_weight(self, d: int) -> float:
+        return 1.0 if self.weights is None else least_positive(self.weights)
 
     def dual_norm(self, v: Array) -> float:
         sizes = v if self.positive else np.abs(v)
@@ -50,21 +54,19 @@ class L1(Penalty):
         return float(sizes.max(initial=0.0))
 
     def prox(self, v: Array, step: float) -> Array:
-        limits = step * self._weights(len(v))
+        limits = step * self.each_weight(len(v))
         return v - np.clip(v, -np.inf if self.positive else -limits, limits)
 
     def compatibility(self, truth: Array) -> float:
-        return norm(self._weights(len(truth))[truth != 0])
+        return norm(self.each_weight(len(truth))[truth != 0])
 
-    def minimise(self, A: Array, t: Array, weight: float) -> Array:
-        from theory_checks.numerics import active_set
-
-        return active_set.penalized(A, t, weight * self._weights(A.shape[1]), self.positive)
+    def minimise(self, A: Design, t: Array, weight: float) -> Array:
+        return active_set.penalized(A, t, weight * self.each_weight(A.shape[1]), self.positive)
 
     def model(self, v: Any) -> tuple[Any, list[Any]]:
         import cvxpy as cp
 
-        return self._weights(v.size) @ cp.abs(v), [v >= 0] if self.positive else []
+        return self.each_weight(v.size) @ cp.abs(v), [v >= 0] if self.positive else []
 
     def restricted(self, columns: Indices) -> Self:
         return type(self)(None if self.weights is None else self.weights[columns], self.positive)

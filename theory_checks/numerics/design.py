@@ -1,0 +1,86 @@
+"""A design matrix that is centred, weighted and stacked without being copied."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from theory_checks.numerics.arrays import Array, Indices, Mask, column_norms
+
+BLOCK_ENTRIES = 1 << 16
+
+
+class Implicit:
+    """The matrix [roots ∘ (X − means); ridge_root·I] ⊗ I_tasks, as far as the solvers use one."""
+
+    __array_ufunc__ = None  # so that `vector @ self` comes here
+
+    def __init__(self, X: Array, means: Array, roots: Array, ridge_root: float, tasks: int) -> None:
+        self.X, self.means, self.roots = X, means, roots[:, None]
+        self.ridge_root, self.tasks = ridge_root, tasks
+        self.n, self.d = X.shape
+        self.shape: tuple[int, int] = ((self.n + self.d * bool(ridge_root)) * tasks, self.d * tasks)
+
+    def __matmul__(self, v: Array) -> Array:
+        w, fit = v.reshape(self.d, self.tasks), np.zeros((self.n, self.tasks))
+        for rows, columns, block in centred_blocks(self.X, self.means):
+            fit[rows] += block @ w[columns]
+        fit *= self.roots
+        return np.append(fit, self.ridge_root * v) if self.ridge_root else fit.ravel()
+
+    def __rmatmul__(self, vector: Array) -> Array:
+        top, bottom = np.split(vector.reshape(-1, self.tasks), [self.n])
+        top = top * self.roots
+        total = self.ridge_root * bottom if self.ridge_root else np.zeros((self.d, self.tasks))
+        for rows, columns, block in centred_blocks(self.X, self.means):
+            total[columns] += block.T @ top[rows]
+        return total.ravel()
+
+    def __getitem__(self, key: tuple[slice, Indices | Mask | slice]) -> Array:
+        """Whole columns, as an array."""
+        chosen = np.arange(self.shape[1])[key[1]]
+        features, tasks = np.divmod(chosen, self.tasks)
+        top = self.X[:, features]
+        top -= self.means[features]
+        top *= self.roots
+        if self.shape == self.X.shape:
+            return top
+        columns, at = np.zeros((self.shape[0], len(chosen))), np.arange(len(chosen))
+        columns[np.arange(self.n)[:, None] * self.tasks + tasks, at] = top
+        if self.ridge_root:
+            columns[self.n * self.tasks + chosen, at] = self.ridge_root
+        return columns
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return self[:, :]
+
+
+Design = Array | Implicit
+
+
+def lengths(A: Design) -> Array:
+    """The Euclidean norm of each column."""
+    if not isinstance(A, Implicit):
+        return column_norms(A)
+    squares = np.full(A.d, A.ridge_root**2)
+    for rows, columns, block in centred_blocks(A.X, A.means):
+        squares[columns] += column_norms(block * A.roots[rows]) ** 2
+    return np.repeat(np.sqrt(squares), A.tasks)
+
+
+def column_means(X: Array, shares: Array) -> Array:
+    """Averaging differences from one row leaves a constant column exactly constant."""
+    row, offsets = X[shares.argmax()], np.zeros(X.shape[1])
+    for rows, columns, block in centred_blocks(X, row):
+        offsets[columns] += shares[rows] @ block
+    return np.asarray(row + offsets)
+
+
+def centred_blocks(X: Array, centre: Array) -> Iterator[tuple[slice, slice, Array]]:
+    """X − centre in pieces that fit the cache. Subtracting after a product would lose digits."""
+    n, d = X.shape
+    step, whole = max(1, BLOCK_ENTRIES // (n if X.flags.f_contiguous else d)), slice(None)
+    for start in range(0, d if X.flags.f_contiguous else n, step):
+        part = slice(start, start + step)
+        rows, columns = (whole, part) if X.flags.f_contiguous else (part, whole)
+        yield rows, columns, X[rows, columns] - centre[columns]

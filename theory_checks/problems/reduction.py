@@ -1,0 +1,150 @@
+"""The squared loss with its options, reduced to ‖t − Av‖²/(2N)."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from theory_checks.numerics import design, exact
+from theory_checks.numerics.arrays import EPS, Array, Mask, frozen, norm
+from theory_checks.numerics.design import Design, Implicit
+from theory_checks.problems.certificate import Intercept
+
+LARGE = 4_000_000
+"""Past this many entries, A is never formed."""
+INDEPENDENT = 1e-10
+"""Columns with a smaller relative singular value than this may be dependent."""
+EXACT_RANK_ENTRIES = 5_000
+
+
+class Reduction:
+    """The loss Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·‖w‖²/2, at the best b, with v = w flattened.
+
+    Forming A and t rounds, so `exact_loss` works on the data as given.
+    """
+
+    def __init__(
+        self, X: Array, y: Array, intercept: bool, weights: Array | None, ridge: float
+    ) -> None:
+        self.X, self.y, self.intercept, self.weights, self.ridge = X, y, intercept, weights, ridge
+        self.n = len(X)
+        self.tasks: int = y.size // self.n
+        self.trivial = not (intercept or weights is not None or ridge or self.tasks > 1)
+        self.A: Design = X
+        self.t = y
+        if not self.trivial:
+            self._reduce()
+        self.large: bool = math.prod(self.A.shape) > LARGE
+        if not (self.large or self.trivial):
+            self.A = frozen(np.asarray(self.A))
+        self.t_size = norm(self.t)
+
+    def _reduce(self) -> None:
+        (n, d), Y = self.X.shape, self.y.reshape(self.n, self.tasks)
+        weights = np.ones(n) if self.weights is None else self.weights
+        self.shares = weights / weights.sum()
+        self.roots = weights if self.weights is None else np.sqrt(n * self.shares)
+        self.x_means, self.y_means = np.zeros(d), np.zeros(self.tasks)
+        if self.intercept:
+            self.x_means = design.column_means(self.X, self.shares)
+            self.y_means = design.column_means(Y, self.shares)
+        self.A = Implicit(self.X, self.x_means, self.roots, (n * self.ridge) ** 0.5, self.tasks)
+        self.t = self._padded((Y - self.y_means) * self.roots[:, None])
+        self.t.setflags(write=False)
+
+    def _padded(self, top: Array) -> Array:
+        return np.append(top, np.zeros(self.A.shape[0] - top.size))
+
+    @cached_property
+    def lengths(self) -> Array:
+        return design.lengths(self.A)
+
+    def best_intercept(self, w: Array) -> Intercept:
+        if not self.intercept:
+            return 0.0
+        b = self.y_means - self.x_means @ w
+        return frozen(b) if self.tasks > 1 else float(b[0])
+
+    def exact_loss(self, w: Array, b: Intercept | None) -> Fraction:
+        residual, unit = exact.residual(self.X, w, self.y)
+        residual = residual.reshape(self.n, self.tasks)
+        counts = (
+            np.ones(self.n, object) if self.weights is None else exact.integers(self.weights)[0]
+        )
+        each = unit / counts.sum()
+        loss: Fraction = (counts @ (residual * residual)).sum() * each * unit / 2
+        if self.intercept:
+            means = counts @ residual * each
+            missed = 0 if b is None else means - exact.rationals(np.ravel(b))
+            loss += (missed**2 - means**2).sum() / 2
+        if self.ridge:
+            whole, unit = exact.integers(w.ravel())
+            loss += Fraction(self.ridge) * (whole @ whole) * unit**2 / 2
+        return loss
+
+    def dual_for_y(self, theta: Array) -> Array:
+        """A dual point of the reduced problem as one of the problem given, which is as good."""
+        if self.trivial:
+            return frozen(theta)
+        theta = theta[: self.y.size].reshape(self.n, self.tasks) * self.roots[:, None]
+        return frozen(self._balanced(theta).reshape(self.y.shape))
+
+    def dual_for_t(self, theta: Array) -> Array:
+        """The reverse of `dual_for_y`, with zeros on the rows that stand for the ridge."""
+        if self.trivial:
+            return theta
+        theta = theta.reshape(self.n, self.tasks) * (self.roots[:, None] > 0)
+        return self._padded(self._balanced(theta) / np.where(self.roots, self.roots, 1.0)[:, None])
+
+    def _balanced(self, theta: Array) -> Array:
+        return theta - self.shares[:, None] * theta.sum(axis=0) if self.intercept else theta
+
+    def dual_value(self, theta: Array) -> float:
+        """θᵀt − (N/2)‖θ‖², less its rounding."""
+        square = float(theta @ theta)
+        return (
+            float(theta @ self.t) - self.n / 2 * square - 4 * EPS * math.sqrt(square) * self.t_size
+        )
+
+    def orthogonal_to(self, columns: Mask, theta: Array) -> tuple[Array, float]:
+        """θ projected off these columns, and how far rounding in that may move its dual value.
+
+        If rounding leaves their span in doubt, only θ = 0 is safe.
+        """
+        span = self.A[:, columns]
+        sizes = np.abs(span).max(axis=0)
+        if not sizes.any():
+            return theta, 0.0
+        basis, singular, _ = np.linalg.svd(span[:, sizes > 0] / sizes[sizes > 0], False)
+        rank = int((singular > INDEPENDENT * singular[0]).sum())
+        if rank == len(theta) or (rank < len(singular) and not self._rank_is(rank, columns)):
+            return np.zeros_like(theta), 0.0
+        basis = basis[:, :rank]
+        theta = theta - basis @ (theta @ basis)
+        return theta, 4 * EPS * singular[0] / singular[rank - 1] * norm(theta) * self.t_size
+
+    def _rank_is(self, rank: int, columns: Mask) -> bool:
+        """Whether the dependence among these columns is exact, and not only up to rounding."""
+        if self.ridge:
+            return False
+        X = self.X[:, columns[:: self.tasks]]
+        X = X if self.weights is None else X[self.weights > 0]
+        X = np.c_[X, np.ones(len(X))] if self.intercept else X
+        X = _distinct_rows(_distinct_rows(X).T)
+        expected = rank // self.tasks + self.intercept
+        if expected == min(X.shape):
+            return True
+        if X.size <= EXACT_RANK_ENTRIES:
+            return exact.rank(exact.rationals(X)) == expected
+        X = X if len(X) < X.shape[1] else X.T
+        return len(X) ** 2 <= EXACT_RANK_ENTRIES and exact.rank(exact.product(X, X.T)) == expected
+
+
+def _distinct_rows(X: Array) -> Array:
+    """The nonzero rows that differ by more than a sign and a power of two."""
+    X = X[X.any(axis=1)]
+    leading = X[np.arange(len(X)), np.abs(X).argmax(axis=1)][:, None]
+    return np.unique(np.ldexp(X * np.sign(leading), 1 - np.frexp(leading)[1]) + 0.0, axis=0)
