@@ -27,7 +27,8 @@ def column(rows, name, **where):
 
 
 @pytest.mark.parametrize(("k", "dimension"), [(5, 20.4), (10, 32.9), (20, 51.1), (40, 75.0)])
-def test_the_statistical_dimension_by_formula_and_by_simulation(k, dimension):
+def test_the_statistical_dimension_by_formula_and_by_simulation(k, dimension, monkeypatch):
+    monkeypatch.setattr(transitions, "DRAWS", 1000)
     formula = transitions.l1_transition(100, k)
     assert formula.dimension == pytest.approx(dimension, abs=0.05)
     w_star = np.r_[np.ones(k), np.zeros(100 - k)]

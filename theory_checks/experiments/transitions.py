@@ -18,7 +18,7 @@ from theory_checks.experiments.study import Row, rate_columns
 from theory_checks.numerics.arrays import Array, norm
 from theory_checks.problems.penalties import Penalty
 
-DRAWS = 1000
+DRAWS = 5000
 FAR = 1e5
 
 
@@ -27,7 +27,7 @@ class Transition(NamedTuple):
     variance_of_distance: float
 
     def probability(self, n: int) -> float:
-        spread = math.sqrt(self.variance_of_distance - 2 * self.dimension)
+        spread = math.sqrt(max(self.variance_of_distance - 2 * self.dimension, 1.0))
         return float(ndtr((n - self.dimension) / spread))
 
 

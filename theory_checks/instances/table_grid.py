@@ -93,7 +93,7 @@ def _split(rows: list[Row], target: str) -> tuple[Row, list[Row]]:
     width = median_high(len(row.filled) for row in top)
     full = [row for row in top if len(row.filled) >= max(width - 1, min(width, 2))]
     naming = (row for row in top if names_column(row, target))
-    header = max(naming, key=lambda row: len(row.filled), default=full[0])
+    header = max(naming, key=lambda row: len(row.cells), default=full[0])
     for row in full:
         # pandas names its columns 0, 1, 2, ...; any other row of numbers is data.
         is_default = [name for name in row.names if name] == list(map(str, range(len(row.filled))))
