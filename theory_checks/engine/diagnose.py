@@ -28,7 +28,7 @@ def on_probes(examiner: Examiner, family: Family, failure: Finding) -> Diagnosis
     """A cause that shows on generic problems, where no coincidence can mimic it."""
     if failure.symptom != (Verdict.VIOLATED, "optimality"):
         return None
-    return _first_cause(examiner, family, list(_probes(examiner, family, failure.trial.mode)))
+    return _first_cause(examiner, family, list(probes(examiner, family, failure.trial.mode)))
 
 
 def on_failures(
@@ -39,7 +39,7 @@ def on_failures(
     return _first_cause(examiner, family, telling[:5])
 
 
-def _probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
+def probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
     for seed, (n, d) in enumerate(PROBE_SIZES):
         traits = PROBE_TRAITS[:-1] if family.form == "basis-pursuit" else PROBE_TRAITS
         size = (d, n) if family.form == "basis-pursuit" else (n, d)

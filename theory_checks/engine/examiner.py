@@ -33,12 +33,10 @@ class Examiner:
         pending = None
         try:
             for trial in trials:
-                done, pending = pending and (pending, self._receive()), None
-                if self.has_given_up:
-                    yield from [self.assess(*done)] if done else []
-                    return
-                self._send(trial)
-                pending = trial
+                done = pending and (pending, self._receive())
+                pending = None if self.has_given_up else trial
+                if pending:
+                    self._send(pending)
                 if done:
                     yield self.assess(*done)
         except BaseException:

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, Self
 
 from msgspec import Struct
@@ -40,7 +41,8 @@ class Result(Struct, kw_only=True):
     """Sets of traits that account for the failures, each led by its verdict."""
 
     @classmethod
-    def of(cls, id: str, counts: Counter[Verdict], **fields: Any) -> Self:
+    def of(cls, id: str, verdicts: Mapping[Verdict, int], **fields: Any) -> Self:
+        counts = Counter(verdicts)
         precedence = (Verdict.VIOLATED, Verdict.ERROR, Verdict.HOLDS, Verdict.INCONCLUSIVE)
         return cls(
             id=id,
@@ -56,6 +58,15 @@ class Result(Struct, kw_only=True):
     @property
     def blocks(self) -> bool:
         return not self.is_claim and self.violated + self.errors > self.accepted
+
+    @property
+    def excuse(self) -> str:
+        """Why it neither holds nor blocks."""
+        if self.accepted:
+            return f"{self.accepted} known failures were accepted"
+        if self.verdict.is_fault:
+            return f"{self.verdict}: a claim explains a fault, and the checks decide"
+        return f"{self.verdict}: {self.note or 'no instance met its premises'}"
 
 
 class Fault(Struct, kw_only=True):
@@ -78,6 +89,17 @@ class Fault(Struct, kw_only=True):
         return "\n".join(lines)
 
 
+class Change(Struct, kw_only=True):
+    """One check, from an old solver to a new one. The pairs are (old, new)."""
+
+    id: str
+    new: int
+    fixed: int
+    shared: int
+    worst_excess: tuple[float, float]
+    seconds: tuple[float, float]
+
+
 class Report(Struct, kw_only=True):
     format: int = FORMAT
     passed: bool
@@ -94,10 +116,33 @@ class Report(Struct, kw_only=True):
     """Why too little was decided, if so."""
     results: list[Result]
     faults: list[Fault] = []
+    compared_with: str | None = None
+    changes: list[Change] = []
 
     @property
     def exit_code(self) -> int:
         return 0 if self.passed else 1 if any(r.blocks for r in self.results) else 2
+
+    def __str__(self) -> str:
+        return "\n\n".join([*map(str, self.faults), self.conclusion])
+
+    def __repr__(self) -> str:
+        return f"<Report {self}>"
+
+    @property
+    def conclusion(self) -> str:
+        count = f"{self.instances:,} instance{'s' * (self.instances != 1)}"
+        accepted = sum(result.accepted for result in self.results)
+        known = f"; {accepted:,} known failure{'s' * (accepted > 1)} accepted" if accepted else ""
+        if self.passed:
+            return f"PASSED on {count}{known}"
+        if self.exit_code == 2:
+            return f"UNDECIDED: {self.undecided}"
+        faults = f"{len(self.faults)} fault{'s' * (len(self.faults) != 1)} in " * bool(self.faults)
+        return f"FAILED: {faults}{count}{known}"
+
+    def faults_in(self, check: str) -> list[Fault]:
+        return [fault for fault in self.faults if check in fault.checks]
 
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.results}[id]
@@ -114,3 +159,8 @@ def versions() -> dict[str, str]:
     loaded = (sys.modules.get(name) for name in ("numpy", "scipy", "hypothesis", "cvxpy"))
     found = {module.__name__: module.__version__ for module in loaded if module}
     return {"theory-checks": __version__, "python": sys.version.split()[0]} | found
+
+
+def printable(text: str) -> str:
+    """A solver's own words must not steer the terminal or break the XML."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

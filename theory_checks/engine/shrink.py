@@ -26,7 +26,7 @@ CLEAR = 100
 def shrink(
     examiner: Examiner,
     finding: Finding,
-    calls: int = CALLS,
+    calls: int | None = None,
     *,
     keep_columns: bool = False,
     afresh: bool = False,
@@ -49,7 +49,11 @@ def shrink(
             seconds += found.reply.seconds
             if found.symptom == finding.symptom and found.certificate.excess >= margin:
                 finding, improved = found, True
-            if len(tried) > calls or seconds > SECONDS or found.reply.trouble is Trouble.TIMED_OUT:
+            if (
+                len(tried) > (calls or CALLS)
+                or seconds > SECONDS
+                or found.reply.trouble is Trouble.TIMED_OUT
+            ):
                 return finding
             if improved:
                 break

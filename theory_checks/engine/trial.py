@@ -107,7 +107,7 @@ def request_for(trial: Trial, convention: Convention) -> Request:
         if problem.ridge and convention.l1_ratio == 1:
             keywords["ridge"] = problem.ridge * factor
     keywords = {name: v for name, v in keywords.items() if name not in convention.built_in}
-    keywords |= trial.settings
+    keywords |= convention.settings | trial.settings
     return Request(problem.X, problem.y, level, keywords, trial.mode, trial.continues)
 
 

@@ -59,8 +59,11 @@ def drawn(family: Family, suite: str, choose: Choose) -> Instance:
     return instance
 
 
-def build(spec: Spec, family: Family) -> Instance:
-    """The spec's instance. One that falls outside its suite is redrawn, ever easier."""
+def build(spec: Spec, family: Family, *, exact_size: bool = False) -> Instance:
+    """The spec's instance. One that falls outside its suite is redrawn, ever easier.
+
+    With `exact_size` the first draw stands, which suits a call whose answer is not judged.
+    """
     n, d = family.fit(spec.n, spec.d)
     traits, rng = spec.traits, _generator.rng
     rng.seed(spec.seed)
@@ -68,7 +71,7 @@ def build(spec: Spec, family: Family) -> Instance:
         traits = tuple(t for t in traits if n >= TRAITS[t].least[0] and d >= TRAITS[t].least[1])
         built = Spec(spec.suite, n, d, spec.seed, traits, spec.ratio, spec.x_power, spec.y_power)
         problem, truth = _assemble(built, Draft(family, rng, n, d, spec.ratio))
-        if SUITES[spec.suite].admits(problem) or attempt == 60:
+        if exact_size or SUITES[spec.suite].admits(problem) or attempt == 60:
             return Instance(problem, built, truth)
         if attempt > 10:
             traits = traits[1:]

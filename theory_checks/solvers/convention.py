@@ -25,6 +25,8 @@ class Convention(Struct, frozen=True, omit_defaults=True):
     """Below 1, the solver is given lam / l1_ratio, as scikit-learn's elastic net is."""
     built_in: tuple[str, ...] = ()
     """The parts of a problem, such as "groups", that it knows. The others it gets as keywords."""
+    settings: dict[str, Any] = {}
+    """Parameters that the problem dictates, such as an estimator's fit_intercept."""
     path: bool = False
     """Whether a function always takes a decreasing array of lam, and returns a matrix."""
 

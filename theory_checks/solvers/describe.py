@@ -40,6 +40,7 @@ def describe(solver: Any, params: Mapping[str, Any]) -> Description:
         is_estimator=estimator,
         parameters=values,
         required=required,
+        takes_any=takes_any,
         customised={name: v for name, v in defaults.items() if v != values[name]},
         fit_parameters=list(_parameters(solver.fit)) if estimator else [],
         tags=_tags(solver),

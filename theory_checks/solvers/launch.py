@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import Protocol
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -63,3 +64,21 @@ class Interpreter:
         self.channel.close()
         os.close(self.output)
         os.close(self._lifeline)
+
+
+_waiting: list[Interpreter] = []
+
+
+def new_child() -> Child:
+    return _waiting.pop() if _waiting else Interpreter()
+
+
+@contextlib.contextmanager
+def started_early() -> Iterator[None]:
+    """Have the next child start now, so that it imports NumPy while we do."""
+    _waiting.append(Interpreter())
+    try:
+        yield
+    finally:
+        while _waiting:
+            _waiting.pop().kill()

@@ -75,6 +75,7 @@ class Description(Struct):
     parameters: dict[str, Any] = {}
     """Each with its value as plain data, or as its type's name in angle brackets."""
     required: list[str] = []
+    takes_any: bool = False
     customised: dict[str, Any] = {}
     """The defaults of the parameters that were given other values."""
     fit_parameters: list[str] = []
@@ -83,7 +84,7 @@ class Description(Struct):
 
 
 class Reply(Struct, omit_defaults=True):
-    """To a request: an answer or trouble. To the loading of a solver: its description or trouble."""
+    """An answer to a request, or the description of a solver just loaded, or else trouble."""
 
     w: Packed | None = None
     b: Packed | None = None

@@ -14,7 +14,7 @@ import msgspec
 from theory_checks.errors import InputError
 from theory_checks.solvers.child import load
 from theory_checks.solvers.convention import Convention
-from theory_checks.solvers.launch import Child, Interpreter
+from theory_checks.solvers.launch import Child, new_child
 from theory_checks.solvers.messages import LENGTH, Description, Mode, Reply, Request, Trouble
 from theory_checks.solvers.sources import Source
 
@@ -76,7 +76,7 @@ class Isolated:
         source: Source,
         params: Mapping[str, Any],
         timeout: float,
-        launch: Callable[[], Child] = Interpreter,
+        launch: Callable[[], Child] = new_child,
         compile_seconds: float = COMPILE_SECONDS,
     ) -> None:
         self.source, self.timeout, self._launch = source, timeout, launch

@@ -1,0 +1,15 @@
+"""`theory-checks replay CASE SOLVER`."""
+
+from argparse import ArgumentParser, Namespace
+
+from theory_checks.cli.check_options import SOLVER, add_call_options, run_and_print
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("case", metavar="CASE", help="a saved case, with its loss and accuracy")
+    parser.add_argument("solver", metavar="SOLVER", help=SOLVER)
+    add_call_options(parser)
+
+
+def run(args: Namespace) -> int:
+    return run_and_print("replay", args.case, args.solver, args=args)

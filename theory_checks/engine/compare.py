@@ -1,0 +1,54 @@
+"""Two solvers on the same instances."""
+
+from dataclasses import replace
+from typing import Any
+
+from theory_checks.engine.baseline import Baseline
+from theory_checks.engine.options import Options
+from theory_checks.engine.plan import Plan, running
+from theory_checks.engine.report import Change, Report
+from theory_checks.engine.run import Progress, conclude, gather
+from theory_checks.engine.tally import Tally
+from theory_checks.errors import InputError
+from theory_checks.solvers.sources import source_of
+
+
+def compare(old: Any, new: Any, options: Options, progress: Progress | None = None) -> Report:
+    """The report of `new`, in which only the failures that `old` does not share block."""
+    sources = source_of(old), source_of(new)
+    baseline = Baseline(options.baseline)
+    with running(sources[0], options) as old_runner, running(sources[1], options) as runner:
+        old_plan, plan = (
+            Plan.of(sources[0], options, old_runner),
+            Plan.of(sources[1], options, runner),
+        )
+        if old_plan.family != plan.family:
+            raise InputError(f"they solve different problems: {old_plan.family}, and {plan.family}")
+        after = gather(plan, runner, progress)
+        # The search climbs on the new solver, and the old one is then given what it found.
+        shared = {check.id for check in old_plan.checks}
+        checks = [replace(check, searches=0) for check in plan.checks if check.id in shared]
+        for check in {check.id: check for check in plan.checks if check.searches}.values():
+            found = tuple(after[check.id].searched)
+            checks.append(replace(check, count=len(found), searches=0, trials=found))
+        before = gather(replace(old_plan, checks=checks), old_runner, progress)
+        for id, tally in before.items():
+            baseline.add(id, (failure.key for failure in tally.failures))
+        report = conclude(plan, runner, after, baseline, progress)
+    report.compared_with = sources[0].name
+    report.changes = [_change(before[id], after[id]) for id in after if id in before]
+    return report
+
+
+def _change(before: Tally, after: Tally) -> Change:
+    old, new = ({failure.key for failure in tally.failures} for tally in (before, after))
+    still_failing = {key.split()[0] for key in new}
+    tried = after.seen or {key.split()[0] for key in old}
+    return Change(
+        id=after.id,
+        new=len(new - old),
+        fixed=len({key.split()[0] for key in old} & tried - still_failing),
+        shared=len(new & old),
+        worst_excess=(min(before.worst_excess, 1e300), min(after.worst_excess, 1e300)),
+        seconds=(before.seconds, after.seconds),
+    )

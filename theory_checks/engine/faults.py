@@ -1,0 +1,145 @@
+"""Sorting failures into a few faults, each with a small case and a cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from theory_checks.engine import diagnose
+from theory_checks.engine.causes.study import SEVERAL
+from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.shrink import CLEAR, shrink
+from theory_checks.engine.state import RESTARTS, with_its_history
+from theory_checks.engine.tally import Failure
+from theory_checks.engine.traits import shared_traits
+from theory_checks.engine.trial import Finding
+from theory_checks.instances import Family
+from theory_checks.instances.features import features
+from theory_checks.outcome import Verdict
+from theory_checks.solvers.messages import Mode, Trouble
+
+MOST_FAULTS = 4
+
+CALLS = {
+    Mode.FORTRAN: "X in Fortran order",
+    Mode.FLOAT32: "float32 arrays",
+    Mode.READ_ONLY: "read-only arrays",
+    Mode.INTEGER: "integer arrays",
+    Mode.SPARSE: "X as a sparse matrix (CSC)",
+    Mode.SPARSE_ROWS: "X as a sparse matrix (CSR)",
+    Mode.PATH: "a whole path",
+    Mode.REFILLED: "the same array objects, refilled with new data",
+    Mode.REFIT: "a second fit, on other data",
+    Mode.WARM_START: "a warm start from other data",
+}
+
+
+class Explained(NamedTuple):
+    example: Finding
+    failures: list[Failure]
+    diagnosis: str | None
+
+
+@dataclass
+class Sorter:
+    examiner: Examiner
+    family: Family
+    passes: Sequence[set[str]]
+    """The traits of instances that it got right."""
+
+    def faults(self, failures: Sequence[Failure]) -> Iterator[Explained]:
+        """Every symptom gets a fault, and past `MOST_FAULTS` that one takes all that are left."""
+        left, count = sorted(failures, key=self._plainness), 0
+        while left:
+            peers = [f for f in left if f.finding.symptom == left[0].finding.symptom]
+            count += 1
+            if count > 2 * MOST_FAULTS:
+                yield Explained(left[0].finding, left, None)
+                return
+            fault = self._explain(peers)
+            if count >= MOST_FAULTS and len(fault.failures) < len(peers):
+                others = f"{len(peers) - len(fault.failures)} of these may have other causes"
+                text = "; ".join(filter(None, (fault.diagnosis, others)))
+                fault = Explained(fault.example, peers, text)
+            yield fault
+            covered = set(map(id, fault.failures))
+            left = [failure for failure in left if id(failure) not in covered]
+
+    def _plainness(self, failure: Failure) -> tuple[bool, bool, bool, bool, int]:
+        found = failure.finding
+        faint = 0 < found.certificate.excess < CLEAR * self.examiner.accuracy
+        special = found.trial.mode is not Mode.PLAIN or not failure.check.startswith("optimality")
+        by_the_way = found.trial.aspect != "optimality"
+        return not found.trial.saved_as, by_the_way, special, faint, found.problem.X.size
+
+    def _explain(self, peers: list[Failure]) -> Explained:
+        first = peers[0].finding
+        if first.reply.trouble is Trouble.TIMED_OUT:  # every further try would cost the timeout
+            return Explained(first, peers, self._by_traits(first, peers)[1])
+        example = self._reproduced(peers[0])
+        if example is None:
+            text = "it did not fail again on the same calls in a new process; is it random?"
+            return Explained(first, peers, text)
+        if text := self._of_the_call(example, peers):
+            stateful = bool(example.trial.earlier) and example.trial.mode is Mode.PLAIN
+            mode = first.trial.mode.removesuffix("-rows")
+            alike = [f for f in peers if stateful or f.finding.trial.mode.startswith(mode)]
+            return Explained(example, alike, text)
+        found = diagnose.on_probes(self.examiner, self.family, example)
+        if found and found.covers:
+            return Explained(example, peers, found.text)
+        alike, text = self._by_traits(example, peers)
+        found = (
+            diagnose.on_failures(self.examiner, self.family, [f.finding for f in alike]) or found
+        )
+        if found is None:
+            return Explained(example, alike, text)
+        if found.kind == "absolute-tolerance" and found.covers:
+            alike = [f for f in peers if f is peers[0] or found.covers(f.finding)]
+            return Explained(example, alike, found.text)
+        return Explained(example, alike, "; ".join(filter(None, (found.text, text))))
+
+    def _reproduced(self, failure: Failure) -> Finding | None:
+        """The failure shrunk, and then confirmed in a new process, as a replay will have it."""
+        examiner, first = self.examiner, failure.finding
+        fixed = bool(self.family.columns) or self.family.block > 1
+        calls = (
+            0 if first.trial.saved_as else RESTARTS if first.reply.trouble is Trouble.DIED else None
+        )
+        small = first if calls == 0 else shrink(examiner, first, calls, keep_columns=fixed)
+        if (again := examiner.judge_afresh(small.trial)).symptom == first.symptom:
+            return again
+        again = examiner.judge_afresh(first.trial)
+        found = again if again.symptom == first.symptom else with_its_history(examiner, failure)
+        return found and shrink(examiner, found, RESTARTS, keep_columns=fixed, afresh=True)
+
+    def _of_the_call(self, example: Finding, peers: list[Failure]) -> str | None:
+        """A cause in how or when it was called, if it is right when called plainly and first."""
+        trial = example.trial
+        if trial.aspect != "optimality" or (trial.mode is Mode.PLAIN and not trial.earlier):
+            return None
+        others = [f.finding for f in peers[1:] if f.finding.trial.mode is trial.mode]
+        tested = [example, *others[: SEVERAL - 1]]
+        judge = self.examiner.judge_afresh if trial.earlier else self.examiner.judge
+        for found in tested:
+            plain = replace(found.trial, mode=Mode.PLAIN, earlier=(), continues=False)
+            if judge(plain).verdict is not Verdict.HOLDS:
+                return None
+        if not trial.earlier:
+            return f"it fails with {CALLS[trial.mode]}, on problems that it otherwise gets right"
+        after = CALLS.get(trial.mode, "earlier calls")
+        return f"it keeps state: it is right on a first call, and wrong after {after}"
+
+    def _by_traits(
+        self, example: Finding, peers: list[Failure]
+    ) -> tuple[list[Failure], str | None]:
+        survivors = [name for name in features(example.problem) if name in peers[0].traits]
+        shared = shared_traits(survivors, [f.traits for f in peers], self.passes)
+        alike = [f for f in peers if set(shared) <= set(f.traits)]
+        if not shared or len(alike) < 2:
+            return peers if not shared else alike, None
+        passing = sum(set(shared) <= traits for traits in self.passes) / max(len(self.passes), 1)
+        text = (
+            f"{len(alike)} failures have {' and '.join(shared)}, "
+            f"against {passing:.0%} of the instances that pass"
+        )
+        return alike, text

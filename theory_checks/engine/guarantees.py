@@ -1,0 +1,6 @@
+def lost_guarantee(findings, accuracy):
+    return ""
+
+
+def claim_results(family, tallies, accuracy):
+    return []

@@ -1,0 +1,64 @@
+"""Running a solver on a saved case."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from theory_checks.engine.case import read_case
+from theory_checks.engine.evidence import fault_of
+from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.faults import Explained
+from theory_checks.engine.objective import mismatch, read_objective
+from theory_checks.engine.options import Options
+from theory_checks.engine.plan import running
+from theory_checks.engine.report import Report, Result, versions
+from theory_checks.engine.tally import Failure
+from theory_checks.errors import InputError
+from theory_checks.outcome import Verdict
+from theory_checks.problems.penalties import L1
+from theory_checks.solvers.sources import source_of
+
+
+def replay(path: str | Path, solver: Any, **keywords: Any) -> Report:
+    """Judge the solver on a case, under the conventions saved with it unless others are given."""
+    case, trial = read_case(path)
+    problem, source = trial.problem, source_of(solver)
+    parts = problem.arguments()
+    penalty = parts.get("penalty", L1())
+    saved = {"loss": case.loss, "accuracy": case.accuracy, "capabilities": ["path"] * case.path}
+    given = {name: value for name, value in keywords.items() if value is not None}
+    options = Options.of(**saved | given, form=case.form, intercept=case.intercept)
+    with running(source, options) as runner:
+        description = runner.describe()
+        extras = {"sample_weight", "weights", "positive"} & {*parts, *penalty.arguments()}
+        extras |= {"ridge"} if case.ridge and "l1_ratio" not in description.parameters else set()
+        extras |= {"responses"} if problem.y.ndim > 1 else set()
+        # A function that does not take the structure as keywords can only have it built in.
+        takes = {*description.parameters, *description.required}
+        built_in = (
+            penalty != L1() and not description.takes_any and not takes & {*penalty.arguments()}
+        )
+        kind = penalty if built_in else penalty.kind
+        options = replace(options, penalty=kind, options=tuple(sorted(extras)))
+        family, convention = read_objective(options, description)
+        if reason := mismatch(problem, family, description):
+            raise InputError(f"{path} is not a problem that {source.name} solves: {reason}")
+        finding = Examiner(runner, convention, options.accuracy).judge(trial)
+
+    explained = Explained(finding, [Failure(finding, "replay", [])], None)
+    result = Result.of("replay", {finding.verdict: 1}, case=str(path))
+    result.worst_excess = None if finding.w is None else min(finding.certificate.excess, 1e300)
+    decided = finding.verdict is Verdict.HOLDS or finding.verdict.is_fault
+    return Report(
+        passed=finding.verdict is Verdict.HOLDS,
+        instances=1,
+        solver=source.name,
+        objective=str(family),
+        options=options.plain(),
+        versions=versions() | description.version,
+        undecided=None if decided else finding.certificate.reason,
+        results=[result],
+        faults=[fault_of(explained, convention, options.accuracy, None, "")]
+        if finding.verdict.is_fault
+        else [],
+    )

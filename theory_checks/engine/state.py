@@ -1,0 +1,52 @@
+"""Finding the earlier calls on which a failure depends."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.tally import Failure
+from theory_checks.engine.trial import Finding, Trial
+
+RESTARTS = 24
+
+
+def with_its_history(examiner: Examiner, failure: Failure) -> Finding | None:
+    """The failure again in a new process, after as few of the calls before it as will do."""
+    trial, symptom = failure.finding.trial, failure.finding.symptom
+
+    def after(calls: list[Trial]) -> Finding | None:
+        bare = (replace(call, earlier=(), aspect="optimality") for call in calls)
+        found = examiner.judge_afresh(replace(trial, earlier=(*bare, *trial.earlier)))
+        return found if found.symptom == symptom else None
+
+    position = next((i for i, t in enumerate(failure.history) if t.problem is trial.problem), 0)
+    calls = failure.history[: max(0, position - len(trial.earlier))]
+    for suspect in _suspects(calls, trial):
+        if found := after([suspect]):
+            return found
+    if not calls or not (found := after(calls)):
+        return None
+    part, start = len(calls) // 2, 0
+    for _ in range(RESTARTS):
+        if not part:
+            break
+        if shorter := after(rest := calls[:start] + calls[start + part :]):
+            calls, found = rest, shorter
+        else:
+            start += part
+        if start >= len(calls):
+            part, start = min(part, len(calls)) // 2, 0
+    return found
+
+
+def _suspects(calls: list[Trial], trial: Trial) -> Iterator[Trial]:
+    """A cache holds the first or the latest call, of all or of those with a like shape."""
+    n, d = trial.problem.X.shape
+    suspects = {}
+    for alike in (
+        [call for call in calls if call.problem.X.shape == (n, d)],
+        [call for call in calls if call.problem.d == d],
+        calls,
+    ):
+        suspects |= {id(call): call for call in alike[-1:] + alike[:1]}
+    yield from suspects.values()

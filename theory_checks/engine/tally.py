@@ -1,0 +1,186 @@
+"""Running one check, and what is kept of it."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from theory_checks.engine.checks import Check, trials_of
+from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.report import printable
+from theory_checks.engine.traits import shared_traits
+from theory_checks.engine.trial import TIMELY_SUITES, Finding, Trial
+from theory_checks.instances import Family
+from theory_checks.instances.build import fingerprint
+from theory_checks.instances.features import features
+from theory_checks.outcome import Verdict
+from theory_checks.solvers.messages import Trouble
+
+PASSES_KEPT = 200
+UNDECIDED_SHARE = 0.01
+COST = {Trouble.TIMED_OUT: 3, Trouble.DIED: 1}
+PATIENCE = 6
+"""Hangs and crashes are slow. At this cost, instances like theirs are left out; at thrice this,
+the check ends."""
+CLIMBABLE = 1e-3
+"""An error this small a part of the accuracy is rounding, and no lead for the search."""
+
+
+@dataclass
+class Failure:
+    finding: Finding
+    check: str
+    history: list[Trial]
+    """The calls of the process that it happened in."""
+
+    @cached_property
+    def key(self) -> str:
+        return f"{fingerprint(self.finding.problem)} {self.finding.verdict}"
+
+    @cached_property
+    def traits(self) -> list[str]:
+        return features(self.finding.problem)
+
+
+@dataclass
+class Tally:
+    id: str
+    counts: Counter[Verdict] = field(default_factory=Counter)
+    failures: list[Failure] = field(default_factory=list)
+    passes: list[Finding] = field(default_factory=list)
+    """The first few."""
+    changed: list[Failure] = field(default_factory=list)
+    """Calls that modified their inputs, out of `answered`."""
+    answered: int = 0
+    seen: set[str] = field(default_factory=set)
+    searched: list[Trial] = field(default_factory=list)
+    seconds: float = 0.0
+    worst_excess: float = 0.0
+    left_out: int = 0
+    note: str | None = None
+
+    def absorb(self, other: Tally) -> None:
+        summed = "counts failures changed answered searched seconds left_out"
+        for name in summed.split():
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+        self.passes = (self.passes + other.passes)[:PASSES_KEPT]
+        self.seen |= other.seen
+        self.worst_excess = max(self.worst_excess, other.worst_excess)
+        self.note = self.note or other.note
+
+    @cached_property
+    def passing_traits(self) -> list[set[str]]:
+        return [set(features(finding.problem)) for finding in self.passes]
+
+
+class CheckRun:
+    """One check's corpus, then its search, for as long as time and patience last."""
+
+    def __init__(
+        self,
+        check: Check,
+        examiner: Examiner,
+        family: Family,
+        deadline: float,
+        advance: Callable[[], None],
+    ) -> None:
+        self.check, self.examiner, self.family = check, examiner, family
+        self.deadline, self.advance = deadline, advance
+        self.tally = Tally(check.id)
+        self._cost = 0
+        self._avoided: list[set[str]] = []
+        self._costly: list[list[str]] = []
+        self._lead: tuple[float, dict[str, Any] | None] = CLIMBABLE * examiner.accuracy, None
+        self._excess: dict[str, float] = {}
+
+    def run(self, seed: int) -> Tally:
+        check, examiner = self.check, self.examiner
+        trials = self._admitted(trials_of(check, self.family, examiner.convention), check.count)
+        if check.id == "saved-cases":
+            findings = ((examiner.judge_afresh if t.earlier else examiner.judge)(t) for t in trials)
+        else:
+            findings = examiner.judge_all(trials)  # type: ignore[assignment]
+        for finding in findings:
+            self._record(finding)
+        if check.searches and not self._reason_to_end():
+            from theory_checks.engine.search import search
+
+            name = f"{seed} {check.id} {check.part}"
+            (suite,) = check.suites
+            search(self._try, lambda: self._lead[1], self.family, suite, check.searches, name)
+        elif check.searches:
+            self._leave_out(check.searches, self._reason_to_end())
+        return self.tally
+
+    def _try(self, trial: Trial) -> float:
+        for admitted in self._admitted([trial], 1):
+            self.tally.searched.append(admitted)
+            finding = self.examiner.judge(admitted)
+            self._record(finding)
+            self._excess[fingerprint(trial.problem)] = finding.certificate.excess
+        return self._excess.get(fingerprint(trial.problem), 0.0)
+
+    def _admitted(self, trials: Iterable[Trial], count: int) -> Iterator[Trial]:
+        for index, trial in enumerate(trials):
+            if reason := self._reason_to_end():
+                self._leave_out(count - index, reason)
+                return
+            self.advance()
+            if like := next((t for t in self._avoided if t <= {*features(trial.problem)}), None):
+                self._leave_out(1, f"it kept hanging or crashing with {', '.join(sorted(like))}")
+            elif (name := fingerprint(trial.problem)) not in self.tally.seen or trial.saved_as:
+                self.tally.seen.add(name)
+                yield trial
+
+    def _reason_to_end(self) -> str | None:
+        if self.examiner.has_given_up:
+            return "it hung or crashed on every recent call, which ended the run"
+        if self._cost >= 3 * PATIENCE:
+            return "it kept hanging or crashing"
+        undecided = self.tally.counts[Verdict.INCONCLUSIVE]
+        if self._cost and undecided > UNDECIDED_SHARE * (self.check.count + self.check.searches):
+            return "it ran out of time too often; try --max-size or --timeout"
+        return "the time budget ran out" if time.monotonic() > self.deadline else None
+
+    def _leave_out(self, count: int, reason: str | None) -> None:
+        self.tally.left_out += count
+        self.tally.note = reason
+
+    def _record(self, finding: Finding) -> None:
+        tally, trial, reply = self.tally, finding.trial, finding.reply
+        tally.counts[finding.verdict] += 1
+        tally.seconds += reply.seconds
+        if finding.verdict.is_fault:
+            tally.failures.append(Failure(finding, tally.id, self.examiner.history))
+        elif finding.verdict is not Verdict.HOLDS:
+            tally.note = tally.note or printable(" ".join(finding.certificate.reason.split()))
+        elif len(tally.passes) < PASSES_KEPT:
+            tally.passes.append(finding)
+        if finding.w is not None:
+            tally.answered += 1
+            if trial.aspect == "optimality":
+                tally.worst_excess = max(tally.worst_excess, finding.certificate.excess)
+            if reply.changed:
+                changed = self.examiner.assess(replace(trial, aspect="inputs-unchanged"), reply)
+                tally.changed.append(Failure(changed, "inputs-unchanged", self.examiner.history))
+            if trial.instance and finding.certificate.excess > self._lead[0]:
+                self._lead = finding.certificate.excess, trial.instance.choices
+        if reply.trouble in COST:
+            self._pay_for(finding, COST[reply.trouble])
+
+    def _pay_for(self, finding: Finding, cost: int) -> None:
+        if finding.verdict is Verdict.INCONCLUSIVE and finding.trial.suite not in TIMELY_SUITES:
+            self._cost = self._cost or 1  # it is only slow, and may still pass
+            return
+        self._cost += cost
+        self._costly.append(features(finding.problem))
+        if cost * len(self._costly) >= PATIENCE:
+            passes = [features(found.problem) for found in self.tally.passes]
+            common = [t for t in self._costly[0] if all(t in other for other in self._costly)]
+            if like := shared_traits(common, self._costly, passes):
+                self._avoided.append(set(like))
+            self._costly = []

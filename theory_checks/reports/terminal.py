@@ -1,0 +1,117 @@
+"""A report for the terminal, and the progress of a run."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from theory_checks.engine.report import Change, Report, Result
+from theory_checks.engine.run import Progress
+from theory_checks.outcome import Verdict
+
+_COLOURS = {"holds": 32, "violated": 31, "error": 31, "inconclusive": 33, "vacuous": 2}
+_COLOURS |= {"PASSED": 32, "FAILED": 31, "ERROR": 31, "UNDECIDED": 33}
+
+
+def text(report: Report) -> str:
+    options = report.options
+    heading = f"{report.solver}: {report.objective}, loss {options['loss']}"
+    heading += f", accuracy {options['accuracy']:g}"
+    if options["max_size"]:
+        heading += ", sizes above {} × {} left out".format(*options["max_size"])
+    checks = [result for result in report.results if not result.is_claim]
+    claims = [result for result in report.results if result.is_claim]
+    parts = [
+        heading,
+        _table([["check", "verdict", "held", "failed", "worst", ""], *map(_row, checks)]),
+    ]
+    if claims:
+        parts.append(_claims(claims))
+    if report.changes:
+        names = ["check", "new", "fixed", "shared", "worst before", "after", "time before", "after"]
+        rows = [names, *map(_change, report.changes)]
+        parts.append(f"Against {report.compared_with}:\n" + _table(rows))
+    seconds = f" ({report.seconds:.1f} s)" if report.seconds else ""
+    parts += [
+        *map(_lead_coloured, map(str, report.faults)),
+        _lead_coloured(report.conclusion + seconds),
+    ]
+    return "\n\n".join(parts)
+
+
+def _row(result: Result) -> list[str]:
+    counted = {
+        "inconclusive": result.inconclusive,
+        "vacuous": result.vacuous,
+        "left out": result.left_out,
+        "accepted": result.accepted,
+    }
+    remarks = ", ".join(f"{count} {name}" for name, count in counted.items() if count)
+    worst = "" if result.worst_excess is None else f"{result.worst_excess:.0e}"
+    note = ": ".join(filter(None, (remarks, (result.note or "")[:110])))
+    failed = result.violated + result.errors
+    return [result.id, result.verdict, str(result.held), str(failed), worst, note]
+
+
+def _claims(claims: Sequence[Result]) -> str:
+    held = [claim.id for claim in claims if claim.verdict is Verdict.HOLDS]
+    lines = [f"Claims on its answers: {len(held)} of {len(claims)} hold"]
+    for verdict in (Verdict.VIOLATED, Verdict.INCONCLUSIVE, Verdict.VACUOUS):
+        if ids := [claim.id for claim in claims if claim.verdict is verdict]:
+            more = f" and {len(ids) - 5} more" if len(ids) > 5 else ""
+            lines.append(f"  {_coloured(verdict)}: {', '.join(ids[:5])}{more}")
+    return "\n".join(lines)
+
+
+def _change(change: Change) -> list[str]:
+    counts = map(str, (change.new, change.fixed, change.shared))
+    excess = (f"{value:.0e}" for value in change.worst_excess)
+    return [change.id, *counts, *excess, *(f"{value:.2f} s" for value in change.seconds)]
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """Numbers to the right and words to the left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    numeric = [
+        all(not c or c[0].isdigit() for c in column[1:]) for column in zip(*rows, strict=True)
+    ]
+
+    def cell(index: int, value: str) -> str:
+        padding = " " * (widths[index] - len(value))
+        return padding + value if numeric[index] and rows[0][index] else _coloured(value) + padding
+
+    return "\n".join(("  " + "  ".join(map(cell, range(len(row)), row))).rstrip() for row in rows)
+
+
+def _lead_coloured(block: str) -> str:
+    word = block.split()[0].rstrip(":")
+    return _coloured(word) + block.removeprefix(word)
+
+
+def _coloured(word: str) -> str:
+    wanted = word in _COLOURS and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return f"\x1b[{_COLOURS[word]}m{word}\x1b[0m" if wanted else word
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A bar on a terminal, and in a log one line for each check as it starts."""
+    if not sys.stderr.isatty():
+        started = set()
+
+        def log(stage: str, done: int, total: int) -> None:
+            if stage not in started:
+                started.add(stage)
+                print(f"[{done / total:4.0%}] {stage}", file=sys.stderr, flush=True)
+
+        yield log
+        return
+
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("loading the solver", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=f"{stage:<24}", completed=done, total=total
+        )
