@@ -1,5 +1,6 @@
 """Running independent tasks in this process, on all cores, or on a Dask cluster."""
 
+import logging
 import os
 import warnings
 from collections import deque
@@ -96,25 +97,30 @@ def _on_cores(
 def _on_cluster(
     function: Callable[[Task], Result], tasks: Iterator[Task], address: str
 ) -> Generator[Result, None, None]:
-    from concurrent.futures import CancelledError
+    client = _connect(address)
+    from distributed import KilledWorker
 
-    with _connect(address) as client:
-        from distributed import KilledWorker
-
-        # Inside a partial, Dask cannot mistake a task's tuples and strings for a graph.
-        futures = (
-            client.submit(partial(_with_one_thread, function, task), pure=False) for task in tasks
-        )
+    # Inside a partial, Dask cannot mistake a task's tuples and strings for a graph.
+    futures = (
+        client.submit(partial(_with_one_thread, function, task), pure=False) for task in tasks
+    )
+    try:
         waiting = deque(islice(futures, AHEAD * max(1, sum(client.nthreads().values()))))
         while waiting:
-            try:
-                result = waiting.popleft().result()
-            except KilledWorker as error:
-                raise ChildProcessError(KEEPS_DYING) from error
-            except CancelledError as error:
-                raise ConnectionError(f"the Dask scheduler at {address} was lost") from error
+            yield waiting.popleft().result()
             waiting.extend(islice(futures, 1))
-            yield result
+    except KilledWorker as error:
+        raise ChildProcessError(KEEPS_DYING) from error
+    except Exception as error:
+        if client.status == "running":
+            raise
+        raise ConnectionError(f"the Dask scheduler at {address} was lost") from error
+    finally:
+        # Dask logs a traceback if it is closed while it tries to reconnect.
+        before = logging.root.manager.disable
+        logging.disable(logging.ERROR)
+        client.close()
+        logging.disable(before)
 
 
 def _connect(address: str) -> Any:

@@ -13,11 +13,14 @@ def solve(X, y):
     lengths = np.linalg.norm(X, axis=0)
     lengths[lengths == 0] = lengths.max()
     costs = lengths.max() / lengths
+    # Redundant equations agree only up to rounding. Replace all by an orthonormal set.
+    left, singular, rows = np.linalg.svd(X / lengths, full_matrices=False)
+    kept = singular > 1e-10 * singular[0]
     # With w = plus − minus and both parts nonnegative, ‖w‖₁ is linear.
     result = linprog(
         np.concatenate([costs, costs]),
-        A_eq=np.hstack([X / lengths, -X / lengths]),
-        b_eq=y / size,
+        A_eq=np.hstack([rows[kept], -rows[kept]]),
+        b_eq=(y / size) @ left[:, kept] / singular[kept],
         bounds=(0, None),
         options={"presolve": False, "primal_feasibility_tolerance": 1e-10},
     )
