@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING
 
 from theory_checks.claims.claim import Sides, claim
 from theory_checks.claims.notation import l1, l2
-from theory_checks.claims.premises import (
-    CONSTRAINED,
-    curved,
-    radius_is_exact,
-    truth_is_feasible,
-)
+from theory_checks.claims.premises import CONSTRAINED, curved, radius_is_exact, truth_is_feasible
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:
@@ -120,7 +115,7 @@ def re_step(f: ConstrainedFit) -> Sides:
 def thm1_l2(f: ConstrainedFit) -> Sides:
     """The coefficients are within a multiple of the noise level of the planted signal.
 
-    No optimum attains the constant 4, or half of it.
+    No optimum attains the constant 4, since 2 is enough.
     """
     yield AtMost(f.error, 4 * f.m * sqrt(f.k) / f.kappa_T, l2_slack(f))
 

@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING
 
 from theory_checks.claims.claim import Finding, Sides, claim, premise
 from theory_checks.claims.notation import equal, l1, l2
-from theory_checks.claims.premises import (
-    CONSTRAINED,
-    MODEL,
-    curved,
-    truth_is_feasible,
-    wide,
-)
+from theory_checks.claims.premises import CONSTRAINED, MODEL, curved, truth_is_feasible, wide
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:
@@ -71,10 +65,10 @@ def strong_convexity(f: Model) -> Sides:
     """
     w = f.w_star
     for v in f.probes:
-        remainder = f.loss(w + v) - f.loss(w) + f.correlation(w) @ v
+        remainder = f.loss(w + v) - f.loss(w) + float(f.correlation(w) @ v)
         rounding = f.loss_rounding(abs(w) + abs(v))
-        yield from equal(remainder, v @ f.G @ v / 2, rounding)
-        yield AtMost(f.least_eigenvalue * (v @ v) / 2, remainder, rounding)
+        yield from equal(remainder, float(v @ f.G @ v) / 2, rounding)
+        yield AtMost(f.least_eigenvalue * l2(v) ** 2 / 2, remainder, rounding)
 
 
 @claim(

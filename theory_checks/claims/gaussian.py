@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 from theory_checks.claims.claim import Finding, Sides, claim, premise
 from theory_checks.claims.constrained import l2_slack, thm1_l2
 from theory_checks.claims.notation import linf
-from theory_checks.claims.premises import (
-    NOISE,
-    curved,
-)
+from theory_checks.claims.premises import NOISE, SOLVED_DRAWS, curved
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:
@@ -102,7 +99,7 @@ def max_noise_law(draws: Draws) -> Sides:
 @claim(
     "thm1-gaussian",
     "Pr(‖ν‖₂ > (4σK/κ)√(τk·log d/N) + (D + Kρ)/√κ + ρ) ≤ 2d^(1 − τ/2) at R = ‖w*‖₁",
-    NOISE,
+    SOLVED_DRAWS,
     several_columns,
     curved,
     kind="probabilistic",

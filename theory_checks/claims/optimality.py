@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING
 
 from theory_checks.claims.claim import Sides, claim
 from theory_checks.claims.notation import equal, l1, linf
-from theory_checks.claims.premises import (
-    CONSTRAINED,
-    LASSO,
-    LEAST_SQUARES,
-    lam_is_positive,
-    solved,
-)
+from theory_checks.claims.premises import CONSTRAINED, LASSO, LEAST_SQUARES, lam_is_positive, solved
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:
@@ -54,7 +48,7 @@ def kkt(f: PenalizedFit) -> Sides:
     """
     c = f.correlation(f.w)
     yield AtMost(linf(c), f.lam, f.K * f.D)
-    yield AtMost(f.lam * l1(f.w), c @ f.w, f.delta + f.K * f.D * l1(f.w))
+    yield AtMost(f.lam * l1(f.w), float(c @ f.w), f.delta + f.K * f.D * l1(f.w))
 
 
 @claim(
@@ -95,5 +89,5 @@ def constrained_to_penalized(f: ConstrainedFit) -> Sides:
     multiplier = linf(c)
     lam = multiplier if multiplier > f.K * f.answer_blur else 0.0
     if twin := f.penalized_at(lam):
-        gap = max(0, multiplier * f.R - c @ f.w_hat) + (multiplier - lam) * l1(twin.w)
+        gap = max(0, multiplier * f.R - float(c @ f.w_hat)) + (multiplier - lam) * l1(twin.w)
         yield AtMost(f.loss(f.w) + lam * l1(f.w), twin.objective, f.delta + lam * f.rho + gap)

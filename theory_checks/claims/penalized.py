@@ -6,9 +6,7 @@ from math import sqrt
 from typing import TYPE_CHECKING
 
 from theory_checks.claims.claim import Finding, Premise, Sides, claim, premise
-from theory_checks.claims.premises import (
-    WEIGHTED_LASSO,
-)
+from theory_checks.claims.premises import WEIGHTED_LASSO
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:
@@ -54,7 +52,7 @@ def cone(f: PenalizedFit) -> Sides:
     """
     yield AtMost(f.parts.inactive, (f.lam + f.m) / (f.lam - f.m) * f.parts.active, f.leak)
     if f.cone is not None:
-        yield AtMost(f.parts.inactive, -f.cone.a @ f.nu[f.cone.support], f.leak)
+        yield AtMost(f.parts.inactive, -float(f.cone.a @ f.nu[f.cone.support]), f.leak)
 
 
 def slow_rate(f: PenalizedFit) -> Sides:

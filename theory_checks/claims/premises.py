@@ -19,6 +19,7 @@ def setting(text: str, *forms: str) -> Premise:
 
 MODEL = Premise("a design X, a signal w* and a response y", lambda subject: (True, ""))
 NOISE = setting("a fixed design and draws of Gaussian noise", "noise")
+SOLVED_DRAWS = setting("a fixed design, and the answers for draws of Gaussian noise", "noise")
 PURSUIT = setting("basis pursuit", "basis-pursuit")
 CONSTRAINED = setting("the constrained Lasso", "constrained")
 LASSO = setting("the penalized Lasso", "lasso")

@@ -14,8 +14,7 @@ from theory_checks.claims.gaussian import orthonormal
 from theory_checks.claims.notation import l2, linf
 from theory_checks.claims.premises import (
     LASSO,
-    NOISE,
-    incoherent,
+    SOLVED_DRAWS,
     independent_support,
     lam_is_positive,
     solved,
@@ -55,7 +54,7 @@ def likely_stands_out(draws: Draws) -> Finding:
     return largest > B, f"{largest:.4g} against B = {B:.4g}"
 
 
-@premise("the conditions are not met or missed only just")
+@premise("the conditions are met or missed by more than rounding")
 def clear_cut(f: PenalizedFit) -> Finding:
     margin = f.signed_margin
     return f.above_zero(margin / 10) is not None or None, f"margin {margin:.3g}"
@@ -91,7 +90,7 @@ def thm2_unique(f: PenalizedFit) -> Sides:
     yield AtMost(l2(f.w - f.witness.w), 0, f.xi + f.eta)
 
 
-@thm2_unique.over_draws("Pr(ζ ≥ 1) ≤ p_V", NOISE, *LIKELY)
+@thm2_unique.over_draws("Pr(ζ ≥ 1) ≤ p_V", SOLVED_DRAWS, *LIKELY)
 def _(draws: Draws) -> Sides:
     yield draws.never_violated(thm2_unique, draws.fits)
     yield draws.at_most_often([_failed(f) for f in draws.fits], draws.p_V)
@@ -114,7 +113,7 @@ def thm2_no_false_inclusion(f: PenalizedFit) -> Sides:
     yield AtMost(f.off, 0, f.eta)
 
 
-@thm2_no_false_inclusion.over_draws("Pr(ζ ≥ 1) ≤ p_V", NOISE, *LIKELY)
+@thm2_no_false_inclusion.over_draws("Pr(ζ ≥ 1) ≤ p_V", SOLVED_DRAWS, *LIKELY)
 def _(draws: Draws) -> Sides:
     yield draws.never_violated(thm2_no_false_inclusion, draws.fits)
     yield draws.at_most_often([_failed(f) for f in draws.fits], draws.p_V)
@@ -140,7 +139,7 @@ def thm2_linf(f: PenalizedFit) -> Sides:
 
 @thm2_linf.over_draws(
     "Pr(‖ν‖∞ > B) ≤ p_V + p, where B = σ√(2·log(2k/p)/(CN)) + λ‖G_SS⁻¹‖∞",
-    NOISE,
+    SOLVED_DRAWS,
     *LIKELY,
     bound_is_informative,
 )
@@ -171,7 +170,7 @@ def thm2_no_false_exclusion(f: PenalizedFit) -> Sides:
 
 @thm2_no_false_exclusion.over_draws(
     "Pr(some j with |w*_j| > B has sign ŵ_j ≠ s_j) ≤ p_V + p, with the B of thm2-linf",
-    NOISE,
+    SOLVED_DRAWS,
     *LIKELY,
     bound_is_informative,
     likely_stands_out,
@@ -210,7 +209,7 @@ def signed_support_iff(f: PenalizedFit) -> Sides:
 @claim(
     "false-inclusion-law",
     "each j outside S is selected independently, with probability 2Φ(−λ√N/σ)",
-    NOISE,
+    SOLVED_DRAWS,
     orthonormal,
     has_outside,
     kind="probabilistic",
@@ -231,10 +230,9 @@ def false_inclusion_law(draws: Draws) -> Sides:
 @claim(
     "support-chi-square",
     "‖X_S(ŵ_S − w*_S + λG_SS⁻¹s)‖₂²/σ² is χ² with k degrees of freedom, given ‖As + V‖∞ < 1",
-    NOISE,
-    lam_is_positive,
+    SOLVED_DRAWS,
+    *LIKELY,
     has_support,
-    incoherent,
     signs_are_safe,
     kind="probabilistic",
     rests_on=["signed-support-iff"],

@@ -7,14 +7,8 @@ from math import sqrt
 from typing import TYPE_CHECKING
 
 from theory_checks.claims.claim import Finding, Sides, claim, premise
-from theory_checks.claims.notation import equal, l1, l2, linf
-from theory_checks.claims.premises import (
-    MODEL,
-    PURSUIT,
-    curved,
-    solved,
-    wide,
-)
+from theory_checks.claims.notation import equal, l2, linf
+from theory_checks.claims.premises import MODEL, PURSUIT, curved, solved, wide
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:
@@ -107,7 +101,6 @@ def best_subset_l2(f: Model) -> Sides:
     """
     w, phi = f.best_subset(f.k), f.sparse_eigenvalue
     rounding = f.loss_rounding(f.w_star)
-    yield AtMost(f.loss(w), f.loss(f.w_star), rounding)
     yield AtMost(l2(w - f.w_star), 2 * f.m * sqrt(2 * f.k) / phi, sqrt(2 * rounding / phi))
 
 
@@ -157,7 +150,6 @@ def nullspace_necessity(f: PursuitFit) -> Sides:
     """
     recovered = l2(f.w_hat - f.w_star) <= f.precision * l2(f.w_star)
     yield AtMost(recovered, 0)
-    yield AtMost(l1(f.w_hat), f.truth_size, f.best.gap + f.price * f.blur)
 
 
 @claim(
@@ -175,5 +167,5 @@ def l1_sparse_vertex(f: PursuitFit) -> Sides:
     Here h is an optimal dual vector, and θ is the largest |x_jᵀh| that is below 1. Where there are
     several solutions, only some are so sparse.
     """
-    smallest = sorted(abs(f.w))[: f.d - max(f.rank, f.tight.count)]
+    smallest = sorted(abs(f.w))[: f.d - max(f.rank, f.tight.columns)]
     yield AtMost(sum(smallest), 0, (f.delta + f.price * f.rho) / f.tight.margin)

@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING
 from theory_checks.claims.claim import Finding, Sides, claim, premise
 from theory_checks.claims.notation import linf
 from theory_checks.claims.penalized import declare_bounds
-from theory_checks.claims.premises import (
-    FAMILIES,
-    lam_is_positive,
-    solved,
-)
+from theory_checks.claims.premises import FAMILIES, lam_is_positive, solved
 from theory_checks.outcome import AtMost
 
 if TYPE_CHECKING:

@@ -11,7 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics.arrays import EPS, Array, Mask, column_norms, finite_array, norm
+from theory_checks.numerics.arrays import (
+    EPS,
+    Array,
+    Indices,
+    Mask,
+    column_norms,
+    finite_array,
+    norm,
+)
 from theory_checks.problems.base import refuse_large
 
 BORDERLINE = 1e-7
@@ -133,16 +141,31 @@ def _dual_vector(X: Array, support: Mask, a: Array, guess: Array) -> DualVector:
     return DualVector(h, float(np.abs(h @ X[:, ~support]).max(initial=0.0)))
 
 
-def eigenvalue_from_dual(X: Array, support: Mask, dual: DualVector) -> float:
+def eigenvalue_from_dual(
+    X: Array,
+    support: Mask,
+    dual: DualVector,
+    groups: Indices | None = None,
+    weights: Array | None = None,
+) -> float:
     """A lower bound on the restricted eigenvalue over Cone(a): cheap, and often 5 times too low.
 
-    In the cone, (1 − θ)‖ν_Sc‖₁ ≤ −hᵀXν, which bounds ν_Sc by the fit, and ν_S follows.
+    In the cone, (1 − θ)‖ν_Sc‖₁ ≤ −hᵀXν, which bounds ν_Sc by the fit, and ν_S follows. With
+    `groups` off the support, their weighted norms take the place of the l1 norm.
     """
     if not support.any():
         return math.inf
-    if dual.theta >= 1 - BORDERLINE:
+
+    def largest(sizes: Array) -> float:
+        if groups is not None and weights is not None and groups.size:
+            sizes = np.sqrt(np.bincount(groups, sizes**2)) / weights
+        return float(np.abs(sizes).max(initial=0.0))
+
+    margin = 1 - BORDERLINE - largest(dual.h @ X[:, ~support])
+    if margin <= 0 or math.isinf(dual.theta):
         return 0.0
-    off = math.sqrt(len(X)) * norm(dual.h) / (1 - BORDERLINE - dual.theta)
-    leverage = float(column_norms(regression_on_support(X, support).T).max(initial=0.0))
-    on = 1 / math.sqrt(support_eigenvalue(X, support)) + leverage * off
+    mass = math.sqrt(len(X)) * norm(dual.h) / margin
+    leverage = largest(column_norms(regression_on_support(X, support).T))
+    on = 1 / math.sqrt(support_eigenvalue(X, support)) + leverage * mass
+    off = mass if weights is None else mass / float(weights.min(initial=math.inf))
     return 1 / (on * on + off * off)

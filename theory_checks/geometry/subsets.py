@@ -46,7 +46,7 @@ def sparse_eigenvalue(X: Array, k: int) -> float:
     for _, columns in _supports(X, k):
         singular = np.linalg.svd(columns, compute_uv=False)
         least = min(least, float((singular[:, -1] - n * EPS * singular[:, 0]).min()))
-    return max(least, 0.0) ** 2 / n
+    return max(least, 0.0) ** 2 / len(X)
 
 
 def _best_subset(X: Array, y: Array, k: int) -> Array:
@@ -57,7 +57,7 @@ def _best_subset(X: Array, y: Array, k: int) -> Array:
     lengths[lengths == 0] = 1.0
     X = X / lengths
     if len(X) > X.shape[1]:  # a rotation leaves every residual its length
-        triangle = np.linalg.qr(np.c_[X, y], mode="r")
+        triangle = np.asarray(np.linalg.qr(np.c_[X, y], mode="r"))
         X, y = triangle[:, :-1], triangle[:, -1]
     for supports, columns in _supports(X, k):
         fits = np.linalg.pinv(columns, rcond=1e-13) @ y

@@ -37,10 +37,9 @@ class Fit(Model):
     ) -> None:
         self.problem, self.accuracy = problem, valid_accuracy(accuracy)
         X, y = problem.plain if isinstance(problem, LeastSquares) else (problem.X, problem.y)
-        self.stretch = math.sqrt(len(X) / problem.n)
-        """The plain loss is divided by the problem's N, however many rows it has."""
-        if self.stretch != 1:
-            X, y = X * self.stretch, y * self.stretch
+        if len(X) != problem.n:  # the plain loss is divided by N, however many rows it has
+            stretch = math.sqrt(len(X) / problem.n)
+            X, y = X * stretch, y * stretch
         truth = np.zeros(X.shape[1]) if w_star is None else problem.point(w_star)[0].ravel()
         super().__init__(X, truth, y, rounds)
         self.w = (problem.solve().w if w is None else problem.point(w)[0]).ravel()
@@ -117,7 +116,7 @@ class ConstrainedFit(LeastSquaresFit):
 class Tight(NamedTuple):
     """The columns that an optimal dual vector leaves room to use."""
 
-    count: int
+    columns: int
     independent: bool
     margin: float
     """1 − |x_jᵀh| over the other columns, at least."""
@@ -129,7 +128,7 @@ class PursuitFit(Fit):
 
     @cached_property
     def delta(self) -> float:
-        promised = self.accuracy * (self.best.objective or self.problem.scale)
+        promised = self.accuracy * max(self.best.objective, self.problem.scale)
         return promised + self.best.gap + self.precision * (l1(self.w) + self.truth_size)
 
     @cached_property

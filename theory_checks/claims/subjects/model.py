@@ -31,7 +31,8 @@ class Model:
         self, X: ArrayLike, w_star: ArrayLike, y: ArrayLike | None = None, rounds: int = THOROUGH
     ) -> None:
         self.X = design.valid_design(X)
-        self.n, self.d = self.X.shape
+        self.n: int = self.X.shape[0]
+        self.d: int = self.X.shape[1]
         self.w_star = design.valid_signal(w_star, self.d)
         self.y = self.X @ self.w_star if y is None else finite_array(y, "y")
         if self.y.shape != (self.n,):
@@ -44,9 +45,9 @@ class Model:
         self.truth_size = l1(self.w_star)
         self.noise = self.y - self.X @ self.w_star
         self.g = self.noise @ self.X / self.n
-        self.precision = 4 * (self.n + self.d) * EPS
+        self.precision: float = 4 * (self.n + self.d) * EPS
         """The relative rounding error of a sum over the rows or the columns."""
-        self.blur = self.precision * (self.rms(self.y) + self.K * self.truth_size)
+        self.blur: float = self.precision * (self.rms(self.y) + self.K * self.truth_size)
         """The rounding error of a residual, as a root mean square."""
 
     def rms(self, residual: Array) -> float:
@@ -170,18 +171,18 @@ class Model:
 
     def curvature_on(self, cone: Cone) -> float:
         """The best lower bound on κ within the work allowed."""
-        X, (S, a, groups, _) = self.X, cone
+        X, (S, a, groups, weights) = self.X, cone
         if not S.any():
             return math.inf
         bound = self.least_eigenvalue
-        if self.rounds and self.d <= curvature.MAX_COLUMNS and not bound:
-            bound = curvature.lower_bound(X, cone, self.rounds).value
-        if groups is None and not self.least_eigenvalue:
-            bound = max(
-                bound, design.eigenvalue_from_dual(X, S, design.least_squares_dual(X, S, a))
-            )
-            if self.rounds and not bound:
-                bound = design.eigenvalue_from_dual(X, S, design.nullspace_dual(X, S, a))
+        if not bound:
+            dual = design.least_squares_dual(X, S, a)
+            bound = design.eigenvalue_from_dual(X, S, dual, groups, weights)
+        if self.rounds and self.d <= curvature.MAX_COLUMNS:
+            bound = max(bound, curvature.lower_bound(X, cone, self.rounds).value)
+        if self.rounds and not bound:
+            dual = design.nullspace_dual(X, S, a)
+            bound = design.eigenvalue_from_dual(X, S, dual, groups, weights)
         return bound
 
     def is_curved(self, kappa: float, cone: Cone) -> Finding:

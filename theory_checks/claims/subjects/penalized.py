@@ -42,19 +42,25 @@ class PenalizedFit(LeastSquaresFit):
 
     def dual_value(self, w: Array) -> float:
         """D₀(θ), where θ is the residual of w scaled until Ω*(Xᵀθ) ≤ λ."""
-        return self.problem.dual_bound((self.y - self.X @ w) / (self.stretch * self.problem.n))
+        size = self._dual_norm(self.correlation(w), self.answer_blur)
+        theta = (self.y - self.X @ w) / self.n * (self.lam / size if size > self.lam else 1.0)
+        return float(theta @ self.y - self.n * (theta @ theta) / 2)
 
     def constrained_at(self, radius: float) -> Solution | None:
         return Constrained(self.X, self.y, radius).reference
 
     # Any penalty.
 
-    @cached_property
-    def m(self) -> float:
+    def _dual_norm(self, correlation: Array, blur: float) -> float:
+        """Ω*, from above, of the correlations with a residual that rounding has blurred."""
         if self.penalty.unpenalized(self.d).any():
             return math.inf
-        level = self.penalty.dual_norm(self.g)
-        return level * (1 + self.K * self.blur / linf(self.g)) if level else 0.0
+        rounding = self.K * blur / self.penalty.least_weight(self.d)
+        return self.penalty.dual_norm(correlation) + rounding
+
+    @cached_property
+    def m(self) -> float:
+        return self._dual_norm(self.g, self.blur)
 
     @cached_property
     def parts(self) -> Parts:
@@ -72,14 +78,13 @@ class PenalizedFit(LeastSquaresFit):
 
     def _disjoint_groups(self) -> tuple[Indices, Array] | None:
         """Each coefficient's group and each group's weight, unless the terms of Ω overlap."""
-        arguments = self.penalty.arguments()
-        labels = np.arange(self.d)
-        if isinstance(self.penalty, Groups):
-            for label, group in enumerate(arguments["groups"]):
-                labels[group] = label
-        elif not isinstance(self.penalty, L1):
+        penalty, labels = self.penalty, np.arange(self.d)
+        if not isinstance(penalty, L1 | Groups):
             return None
-        return labels, np.asarray(arguments.get("weights", np.ones(labels.max() + 1)), dtype=float)
+        if isinstance(penalty, Groups):
+            for label, group in enumerate(penalty.groups):
+                labels[group] = label
+        return labels, np.ones(labels.max() + 1) if penalty.weights is None else penalty.weights
 
     @cached_property
     def cone(self) -> Cone | None:
@@ -141,7 +146,7 @@ class PenalizedFit(LeastSquaresFit):
 
     @cached_property
     def V(self) -> Array:
-        return (self.g[~self.S] - self.A @ self.g[self.S]) / self.lam
+        return np.asarray((self.g[~self.S] - self.A @ self.g[self.S]) / self.lam)
 
     @cached_property
     def eta(self) -> float:
@@ -166,5 +171,6 @@ class PenalizedFit(LeastSquaresFit):
     @cached_property
     def signed_margin(self) -> float:
         """Positive if that vector has the signs of w* and ‖As + V‖∞ < 1."""
-        signs = (self.signed_solution[self.S] / self.w_star[self.S]).min(initial=1.0)
+        sizes = np.abs(self.w_star[self.S]) + self.B
+        signs = (self.s * self.signed_solution[self.S] / sizes).min(initial=1.0)
         return min(float(signs), 1 - linf(self.A @ self.s + self.V))

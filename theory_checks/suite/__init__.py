@@ -1,0 +1,1 @@
+"""The tests that ship with the package: run them with `pytest --pyargs theory_checks`."""
