@@ -16,6 +16,8 @@ Indices = NDArray[np.intp]
 EPS = 2.0**-52
 LARGEST = 1e60
 """Beyond this size, or below its reciprocal, products of squares leave the range of float64."""
+CHOLESKY_FROM = 220
+"""From this many columns, halving the work of a solve repays the import of scipy."""
 
 
 def real_array(values: ArrayLike, name: str) -> Array:
@@ -96,6 +98,16 @@ def least_squares(A: Array, t: Array) -> Array:
     sizes = np.abs(A).max(axis=0)
     sizes[sizes == 0] = 1.0
     return np.asarray(np.linalg.lstsq(A / sizes, t)[0] / sizes)
+
+
+def solve_definite(matrix: Array, right: Array) -> Array:
+    """Solve with a positive definite matrix, which may be overwritten."""
+    if len(matrix) < CHOLESKY_FROM:
+        return np.asarray(np.linalg.solve(matrix, right), dtype=np.float64)
+    from scipy.linalg import cho_factor, cho_solve
+
+    factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    return np.asarray(cho_solve(factor, right, check_finite=False))
 
 
 def column_norms(X: Array) -> Array:

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from theory_checks.numerics.arrays import Array, Indices
+from theory_checks.numerics.arrays import Array, Indices, solve_definite
 
 DAMPING = 1e-13
 """Added to the diagonal, relatively. Dependent columns then give a long step, not a failure."""
-CHOLESKY_FROM = 220
-"""From this many columns, halving the work of a solve repays the import of scipy."""
 
 
 class Point(NamedTuple):
@@ -20,9 +18,13 @@ class Point(NamedTuple):
     optimal: bool = False
 
 
-@dataclass(slots=True)
-class Program:
-    """Minimise ½vᵀ·gram·v − targetᵀv + Σ thresholds·|v| subject to ‖v‖₁ ≤ radius."""
+@dataclass
+class Pivoting:
+    """Minimise ½vᵀ·gram·v − targetᵀv + Σ thresholds·|v| subject to ‖v‖₁ ≤ radius.
+
+    Bold moves are fast but can go uphill, and careful ones are then made instead. Each starts and
+    ends at a point that is optimal on its own support.
+    """
 
     gram: Array
     target: Array
@@ -34,16 +36,11 @@ class Program:
     size: float
     """The norm of the response, which sets the level of rounding."""
 
-
-class Pivoting:
-    """Bold moves are fast but can go uphill; a careful one is then made instead."""
-
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        squares = program.gram.diagonal()
+    def __post_init__(self) -> None:
+        squares = self.gram.diagonal()
         self.damping = DAMPING * squares
-        self.lengths = np.sqrt(np.where(squares, squares, 1.0))
-        self.levels = program.thresholds + 2 * DAMPING * program.size * self.lengths
+        self.lengths = np.sqrt(squares + (squares == 0))
+        self.levels = self.thresholds + 2 * DAMPING * self.size * self.lengths
 
     def solve(self, point: Point) -> Point:
         for _ in range(50 + 10 * len(point.v)):
@@ -60,14 +57,17 @@ class Pivoting:
                 break
         return point
 
-    def _value(self, v: Array) -> float:
-        program = self.program
-        return float(v @ (program.gram @ v / 2 - program.target) + program.thresholds @ np.abs(v))
+    def settle(self, v: Array) -> Point:
+        """From any guess to a point that a move can start from."""
+        return self._bold(Point(v), 0, dropped=1)
 
-    def _bold(self, point: Point, rounds: int) -> Point:
+    def _value(self, v: Array) -> float:
+        return float(v @ (self.gram @ v / 2 - self.target) + self.thresholds @ np.abs(v))
+
+    def _bold(self, point: Point, rounds: int, dropped: int = 0) -> Point:
         """For so many rounds, add and drop columns at once. Then drop until the signs agree."""
         v, price, _ = point
-        signs, dropped = np.sign(v), 0
+        signs = np.sign(v)
         while rounds > 0 or dropped:
             if rounds > 0 and not (self._admit(signs, v, price).size or dropped):
                 return Point(v, price, optimal=True)
@@ -94,28 +94,31 @@ class Pivoting:
 
     def _admit(self, signs: Array, v: Array, price: float) -> Indices:
         """Give a sign to the columns at zero that most violate optimality, and return them."""
-        program, held = self.program, int(np.count_nonzero(signs))
-        pull = program.target - program.gram @ v
-        violation = ((pull if program.positive else np.abs(pull)) - self.levels - price) * (v == 0)
-        room = max(1, min(max(8, held), (program.rank - held) // 2))
+        held = int(np.count_nonzero(signs))
+        pull = self.target - self.gram.dot(v)
+        violation = (pull if self.positive else np.abs(pull)) - self.levels
+        violation[v.nonzero()] = 0.0
+        if price:
+            violation -= price
+        room = max(1, min(max(8, held), (self.rank - held) // 2))
         entering = largest(violation / self.lengths, room)
         signs[entering] = np.sign(pull[entering])
         return entering
 
     def _stationary(self, signs: Array, near: Array) -> tuple[Array, float]:
         """The minimiser on the signed columns, if their coefficients could not change sign."""
-        program, columns = self.program, signs.nonzero()[0]
+        columns = signs.nonzero()[0]
         v, price = np.zeros(len(signs)), 0.0
         if columns.size:
-            block = program.gram.take(columns, 0).take(columns, 1)
+            block = self.gram.take(columns, 0).take(columns, 1)
             block.ravel()[:: len(columns) + 1] *= 1 + DAMPING
-            right = (program.target - program.thresholds * signs + self.damping * near)[columns]
-            if program.radius == np.inf:
-                v[columns] = _solve(block, right)
+            right = (self.target - self.thresholds * signs + self.damping * near)[columns]
+            if self.radius == np.inf:
+                v[columns] = solve_definite(block, right)
             else:
                 signs = signs[columns]
-                free, slope = _solve(block, np.array([right, signs]).T).T
-                price = max(0.0, (signs @ free - program.radius) / (signs @ slope))
+                free, slope = solve_definite(block, np.array([right, signs]).T).T
+                price = max(0.0, (signs @ free - self.radius) / (signs @ slope))
                 v[columns] = free - price * slope
         return v, price
 
@@ -124,12 +127,3 @@ def largest(values: Array, count: int) -> Indices:
     """Where the largest positive values are, up to this many."""
     above = (values > 0).nonzero()[0]
     return above if len(above) <= count else above[values[above].argpartition(-count)[-count:]]
-
-
-def _solve(block: Array, right: Array) -> Array:
-    if len(block) < CHOLESKY_FROM:
-        return np.asarray(np.linalg.solve(block, right), dtype=np.float64)
-    from scipy.linalg import cho_factor, cho_solve
-
-    factor = cho_factor(block.T, lower=True, overwrite_a=True, check_finite=False)
-    return np.asarray(cho_solve(factor, right, check_finite=False))
