@@ -93,7 +93,7 @@ class Case(Struct, kw_only=True, omit_defaults=True):
                 if (kind := keywords.pop("kind", "l1")) not in PENALTIES:
                     raise unknown("penalty", kind, PENALTIES)
                 parts["penalty"] = PENALTIES[kind](**keywords)
-            return FORMS[self.form](self.X, self.y, **parts)  # type: ignore[arg-type]
+            return FORMS[self.form](self.X, self.y, **parts)
         except TypeError as error:
             raise InputError(f"its fields do not fit the {self.form} form: {error}") from None
 

@@ -49,7 +49,7 @@ def edits(finding: Finding, convention: Convention, keep_columns: bool) -> Itera
     if problem.X.size <= ENTRYWISE:
         for name, size in (("X", problem.X.size), ("y", max(problem.y.size, problem.d))):
             for index in range(size):
-                for rounding in (np.zeros_like, np.sign, np.abs, *_ROUNDINGS[3:6]):
+                for rounding in _ENTRY_ROUNDINGS:
                     yield partial(rewritten, **{name: partial(_one_entry, index, rounding)})
 
 
@@ -100,6 +100,7 @@ _ROUNDINGS: tuple[Rewrite, ...] = (
     np.rint,
     *(partial(_digits, digits=digits) for digits in (1, 2, 3, 5)),
 )
+_ENTRY_ROUNDINGS: tuple[Rewrite, ...] = (np.zeros_like, np.sign, np.abs, *_ROUNDINGS[3:6])
 
 
 def _one_entry(index: int, rounding: Rewrite, values: Array) -> Array:
@@ -126,7 +127,7 @@ def _telling_columns(finding: Finding) -> Iterator[Indices]:
     with np.errstate(over="ignore", invalid="ignore"):
         weight = (np.abs(got - best.w) + 1e-6 * np.abs(best.w)).reshape(len(got), -1).sum(axis=1)
         order = np.argsort(-weight * column_norms(X), kind="stable")
-    for count in sorted({1, 2, 3, max(1, np.count_nonzero(weight))}):
+    for count in sorted({1, 2, 3, int(np.count_nonzero(weight)) or 1}):
         if count < len(order):
             yield np.sort(order[:count])
 

@@ -34,7 +34,7 @@ def fault_of(
         if reply.trouble
         else "",
         "cause": diagnosis or "",
-        "loses": lost_guarantee([example, *(f.finding for f in failures)], accuracy),
+        "loses": lost_guarantee(example, [f.finding for f in failures], accuracy),
         "seen": ", ".join(f"{count} in {check}" for check, count in checks.items())
         if len(failures) > 1
         else "",
@@ -61,7 +61,9 @@ def headline(finding: Finding, accuracy: float) -> str:
     if finding.trial.mode is Mode.FLOAT32:
         accuracy = max(accuracy, 1e-4)
     if finding.reply.warning:
-        return f"it warned that it did not converge; it reached accuracy {excess:.2g}, not {accuracy:g}"
+        return (
+            f"it warned that it did not converge, at accuracy {excess:.2g} of {accuracy:g} promised"
+        )
     return f"{reason} (off by {excess:.2g}, accuracy {accuracy:g})"
 
 

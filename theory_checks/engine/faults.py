@@ -1,6 +1,6 @@
 """Sorting failures into a few faults, each with a small case and a cause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,11 +13,12 @@ from theory_checks.engine.tally import Failure
 from theory_checks.engine.traits import shared_traits
 from theory_checks.engine.trial import Finding
 from theory_checks.instances import Family
-from theory_checks.instances.features import features
+from theory_checks.instances.features import SCALES, features
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.messages import Mode, Trouble
 
 MOST_FAULTS = 4
+UNREPEATABLE = "it did not fail again on the same calls in a new process; is it random?"
 
 CALLS = {
     Mode.FORTRAN: "X in Fortran order",
@@ -43,8 +44,8 @@ class Explained(NamedTuple):
 class Sorter:
     examiner: Examiner
     family: Family
-    passes: Sequence[set[str]]
-    """The traits of instances that it got right."""
+    passes: Callable[[str], Sequence[set[str]]]
+    """The traits of the instances of a suite that it got right."""
 
     def faults(self, failures: Sequence[Failure]) -> Iterator[Explained]:
         """Every symptom gets a fault, and past `MOST_FAULTS` that one takes all that are left."""
@@ -77,26 +78,31 @@ class Sorter:
             return Explained(first, peers, self._by_traits(first, peers)[1])
         example = self._reproduced(peers[0])
         if example is None:
-            text = "it did not fail again on the same calls in a new process; is it random?"
-            return Explained(first, peers, text)
+            return Explained(first, peers, UNREPEATABLE)
         if text := self._of_the_call(example, peers):
             stateful = bool(example.trial.earlier) and example.trial.mode is Mode.PLAIN
             mode = first.trial.mode.removesuffix("-rows")
             alike = [f for f in peers if stateful or f.finding.trial.mode.startswith(mode)]
             return Explained(example, alike, text)
         found = diagnose.on_probes(self.examiner, self.family, example)
-        if found and found.covers:
+        if found and found.is_general:
             return Explained(example, peers, found.text)
+        if scales := SCALES.intersection(features(example.problem)):
+            # Shrinking tried unit size first, so the scale matters.
+            off_scale = [f.finding for f in peers if scales <= set(f.traits)]
+            by_scale = diagnose.on_failures(self.examiner, self.family, off_scale)
+            if by_scale and by_scale.kind == "absolute-tolerance":
+                alike = [f for f in peers if f is peers[0] or SCALES.intersection(f.traits)]
+                return Explained(example, alike, by_scale.text)
         alike, text = self._by_traits(example, peers)
-        found = (
-            diagnose.on_failures(self.examiner, self.family, [f.finding for f in alike]) or found
+        found = found or diagnose.on_failures(
+            self.examiner, self.family, [f.finding for f in alike]
         )
-        if found is None:
-            return Explained(example, alike, text)
-        if found.kind == "absolute-tolerance" and found.covers:
-            alike = [f for f in peers if f is peers[0] or found.covers(f.finding)]
-            return Explained(example, alike, found.text)
-        return Explained(example, alike, "; ".join(filter(None, (found.text, text))))
+        if found and found.kind == "stops-early":
+            return Explained(example, peers, found.text)
+        return Explained(
+            example, alike, "; ".join(filter(None, (found and found.text, text))) or None
+        )
 
     def _reproduced(self, failure: Failure) -> Finding | None:
         """The failure shrunk, and then confirmed in a new process, as a replay will have it."""
@@ -132,14 +138,23 @@ class Sorter:
     def _by_traits(
         self, example: Finding, peers: list[Failure]
     ) -> tuple[list[Failure], str | None]:
+        """The failures with the traits that mark this one out, within its own suite."""
+        suite = peers[0].finding.trial.suite
+        passes = self.passes(suite)
+        near = [f.traits for f in peers if f.finding.trial.suite == suite]
         survivors = [name for name in features(example.problem) if name in peers[0].traits]
-        shared = shared_traits(survivors, [f.traits for f in peers], self.passes)
-        alike = [f for f in peers if set(shared) <= set(f.traits)]
+        shared = shared_traits(survivors, near, passes)
+        alike = []
+        for name in dict.fromkeys(f.finding.trial.suite for f in peers):
+            among = [f for f in peers if f.finding.trial.suite == name]
+            having = [f for f in among if set(shared) <= set(f.traits)]
+            # Where the traits mark only some failures, they may be there by chance.
+            alike += having if name == suite or len(having) >= 0.85 * len(among) else []
         if not shared or len(alike) < 2:
-            return peers if not shared else alike, None
-        passing = sum(set(shared) <= traits for traits in self.passes) / max(len(self.passes), 1)
-        text = (
-            f"{len(alike)} failures have {' and '.join(shared)}, "
-            f"against {passing:.0%} of the instances that pass"
+            return alike, None
+        passing = sum(set(shared) <= traits for traits in passes) / len(passes)
+        which = "all" if len(alike) == len(peers) else "these"
+        return alike, (
+            f"{which} {len(alike)} failures have {' and '.join(shared)}, "
+            f"against {passing:.0%} of the {suite} instances that pass"
         )
-        return alike, text

@@ -1,6 +1,80 @@
-def lost_guarantee(findings, accuracy):
-    return ""
+"""The theory's claims on a solver's answers: which guarantees it keeps, and which it loses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from theory_checks.claims import CATALOG, Outcome
+from theory_checks.claims.answers import claims_on_answer
+from theory_checks.engine.report import Result
+from theory_checks.engine.tally import Tally
+from theory_checks.engine.trial import Finding
+from theory_checks.instances import Family, Spec, build
+from theory_checks.outcome import Verdict
+from theory_checks.solvers.messages import Mode
+
+SAMPLE = 16
+"""Of the passes, and again of the failures. A proved optimum cannot break a claim."""
+LARGEST = 20_000
+"""Entries of X, past which certifying the premises takes too long."""
 
 
-def claim_results(family, tallies, accuracy):
-    return []
+def claim_ids(family: Family) -> list[str]:
+    """The claims that speak of this kind of problem."""
+    instance = build(Spec("ordinary", 4, 2, 0), family)
+    problem = instance.problem
+    return list(claims_on_answer(problem, instance.truth, np.zeros(problem.w_shape), 0.5))
+
+
+def claim_results(family: Family, tallies: Iterable[Tally], accuracy: float) -> list[Result]:
+    suites = [tally for tally in tallies if tally.id.startswith("optimality-")]
+    passes = [finding for tally in suites for finding in tally.passes]
+    failures = [failure.finding for tally in suites for failure in tally.failures]
+    counts: dict[str, Counter[Verdict]] = defaultdict(Counter)
+    for finding in _sample(passes) + _sample(failures):
+        for id, outcome in _outcomes(finding, accuracy).items():
+            counts[id][outcome.verdict] += 1
+    return [Result.of(id, counts[id], is_claim=True) for id in claim_ids(family)]
+
+
+def lost_guarantee(example: Finding, others: Sequence[Finding], accuracy: float) -> str:
+    """The weightiest claim that these wrong answers break, with both its sides."""
+    broken = [
+        (CATALOG[id].priority or 0, finding is not example, id, outcome.sides, finding.problem)
+        for finding in _sample([example]) + _sample(others)
+        for id, outcome in _outcomes(finding, accuracy).items()
+        if outcome.verdict is Verdict.VIOLATED and outcome.sides
+    ]
+    if not broken:
+        return ""
+    _, elsewhere, id, (lhs, rhs, slack), problem = min(broken, key=lambda entry: entry[:2])
+    where = f"on another instance, of {problem.n} × {problem.d}" if elsewhere else "here"
+    return (
+        f"{id}: {CATALOG[id].title}\n{CATALOG[id].statement}\n"
+        f"{where}, {lhs:.4g} > {rhs:.4g} + slack {slack:.2g}"
+    )
+
+
+def _sample(findings: Sequence[Finding]) -> list[Finding]:
+    """Those most likely to meet the premises: little noise, the true radius, enough rows."""
+
+    def promise(finding: Finding) -> tuple[bool, int]:
+        instance, problem = finding.trial.instance, finding.problem
+        traits = instance.spec.traits if instance else ()
+        apt = 2 * ("true-radius" in traits) + bool({"quiet", "noiseless"}.intersection(traits))
+        return problem.X.size <= 200, apt + (problem.n > problem.d) - ("dense-signal" in traits)
+
+    usable = [
+        f
+        for f in findings
+        if f.w is not None and f.problem.X.size <= LARGEST and f.verdict is not Verdict.ERROR
+        if f.trial.aspect == "optimality" and f.trial.mode not in (Mode.PATH, Mode.FLOAT32)
+    ]
+    return sorted(usable, key=promise, reverse=True)[:SAMPLE]
+
+
+def _outcomes(finding: Finding, accuracy: float) -> dict[str, Outcome]:
+    assert finding.w is not None
+    truth = finding.trial.instance.truth if finding.trial.instance else None
+    return claims_on_answer(finding.problem, truth, finding.w, accuracy)

@@ -76,8 +76,10 @@ class Plan:
         plan.checks.extend(checks_for(options, family, description))
         return plan
 
-    def running(self) -> Any:
-        return running(self.source, self.options)
+    @property
+    def watches_inputs(self) -> bool:
+        """copy_X=False is how an estimator is given leave to overwrite X."""
+        return self.description.parameters.get("copy_X") is not False
 
     def _saved_cases(self) -> Iterator[Check]:
         if self.options.cases is None:

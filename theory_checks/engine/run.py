@@ -19,7 +19,7 @@ from theory_checks.engine.evidence import fault_of
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.faults import Sorter
 from theory_checks.engine.guarantees import claim_results
-from theory_checks.engine.plan import Plan
+from theory_checks.engine.plan import Plan, running
 from theory_checks.engine.report import Fault, Report, Result, versions
 from theory_checks.engine.tally import UNDECIDED_SHARE, CheckRun, Failure, Tally
 from theory_checks.instances.build import fingerprint
@@ -72,7 +72,7 @@ def gather(plan: Plan, runner: Runner, progress: Progress | None = None) -> dict
     tallies_by_id: dict[str, Tally] = {}
     for part in parts:
         tallies_by_id.setdefault(part.id, Tally(part.id)).absorb(part)
-    if plan.description.parameters.get("copy_X") is not False:  # which asks for X to be reused
+    if plan.watches_inputs:
         changed = [failure for part in parts for failure in part.changed]
         unchanged = sum(part.answered for part in parts) - len(changed)
         counts = Counter({Verdict.HOLDS: unchanged, Verdict.VIOLATED: len(changed)})
@@ -81,7 +81,7 @@ def gather(plan: Plan, runner: Runner, progress: Progress | None = None) -> dict
 
 
 def _run_batch(plan: Plan, checks: Sequence[Check]) -> list[Tally]:
-    with plan.running() as runner:
+    with running(plan.source, plan.options) as runner:
         return _run_checks(plan, runner, checks, lambda check: None)
 
 
@@ -134,8 +134,10 @@ def _faults(
     examiner = Examiner(runner, plan.convention, accuracy)
     examiner.history = [failures[0].finding.trial]  # the process has had calls already
     plan.refuse_other_objectives(examiner)
-    suites = [tally for id, tally in tallies.items() if id.startswith("optimality-")]
-    passes = [traits for tally in suites for traits in tally.passing_traits]
+
+    def passes(suite: str) -> list[set[str]]:
+        return tallies.get(f"optimality-{suite}", Tally(suite)).passing_traits
+
     faults = []
     for explained in Sorter(examiner, plan.family, passes).faults(failures):
         example = explained.example

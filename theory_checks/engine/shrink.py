@@ -83,4 +83,4 @@ def _complexity(problem: Problem) -> tuple[float, ...]:
     if numbers.size > 2_000:
         return problem.X.size, problem.n
     written = sum(len(f"{abs(x):.15g}") for x in numbers.tolist())
-    return problem.X.size, problem.n, written, np.count_nonzero(numbers), np.abs(numbers).sum()
+    return problem.X.size, problem.n, written, int(np.count_nonzero(numbers)), np.abs(numbers).sum()

@@ -42,7 +42,7 @@ def with_its_history(examiner: Examiner, failure: Failure) -> Finding | None:
 def _suspects(calls: list[Trial], trial: Trial) -> Iterator[Trial]:
     """A cache holds the first or the latest call, of all or of those with a like shape."""
     n, d = trial.problem.X.shape
-    suspects = {}
+    suspects: dict[int, Trial] = {}
     for alike in (
         [call for call in calls if call.problem.X.shape == (n, d)],
         [call for call in calls if call.problem.d == d],

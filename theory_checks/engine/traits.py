@@ -1,5 +1,6 @@
 """The smallest sets of traits that tell failures from passes."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 
 Traits = Collection[str]
@@ -9,23 +10,30 @@ def shared_traits(
     example: Sequence[str], failures: Sequence[Traits], passes: Sequence[Traits]
 ) -> tuple[str, ...]:
     """The few of the example's traits that best pick out the failures. Ties go to the earlier."""
+    total = len(failures) + len(passes)
 
-    def score(chosen: set[str]) -> float:
-        # Informedness, with a pass weighing more: a trait that passes too says little.
+    def gain(chosen: set[str]) -> float:
+        """What knowing these traits adds to the log-likelihood of the verdicts."""
         caught = sum(chosen.issubset(traits) for traits in failures)
         spared = sum(chosen.issubset(traits) for traits in passes)
-        recall, fallout = caught / len(failures), spared / max(len(passes), 1)
-        return recall**0.5 * (1 - fallout) ** 4
+        if caught * len(passes) <= spared * len(failures):
+            return 0.0
+        rest = _entropy(len(failures) - caught, total - caught - spared)
+        return _entropy(len(failures), total) - _entropy(caught, caught + spared) - rest
 
     chosen: list[str] = []
-    best = score(set()) if passes else 1.0
-    while len(chosen) < 3 and (rest := [name for name in example if name not in chosen]):
-        name = max(rest, key=lambda name: score({*chosen, name}))
-        if score({*chosen, name}) <= max(1.1 * best, 0.2):
+    best = 0.0
+    while len(chosen) < 3 and (left := [name for name in example if name not in chosen]):
+        name = max(left, key=lambda name: gain({*chosen, name}))
+        if gain({*chosen, name}) <= 1.25 * best + 3:  # less would be chance
             break
         chosen.append(name)
-        best = score(set(chosen))
+        best = gain(set(chosen))
     return tuple(chosen)
+
+
+def _entropy(failed: int, total: int) -> float:
+    return -sum(part * math.log(part / total) for part in (failed, total - failed) if part)
 
 
 def covering_traits(
@@ -34,7 +42,8 @@ def covering_traits(
     """Sets of traits such that every failure has all of one."""
     left = list(failures)
     while left:
-        # With nothing to single it out, a failure stands for itself and for no other.
-        shared = shared_traits(left[0], left, passes) or tuple(left[0] if passes else ())
+        shared = shared_traits(left[0], left, passes)
+        if not shared and len(left) < len(passes):
+            shared = tuple(left[0])  # with nothing to single it out, it stands only for itself
         yield shared
         left = [traits for traits in left if not set(shared).issubset(traits)]

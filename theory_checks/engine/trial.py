@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -155,9 +155,7 @@ def _assess_path(
         w, b = problem.point(W[i], None if B is None else B[i])
         found = problem.certify(w, accuracy, b=b)
         reason = f"at point {i + 1} of the path, where the level is {level:.7g}, {found.reason}"
-        findings.append(
-            Finding(trial, Certificate(**vars(found) | {"reason": reason}), reply, w, b)
-        )
+        findings.append(Finding(trial, replace(found, reason=reason), reply, w, b))
     return max(findings, key=lambda f: (f.verdict.is_fault, f.certificate.excess))
 
 

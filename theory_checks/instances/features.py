@@ -50,7 +50,6 @@ def _of_optimum(problem: Problem) -> dict[str, object]:
         X, y = X - X.mean(axis=0), y - y.mean()
     start, sizes = y @ X, np.abs(best.w)
     strength, active = np.abs(start), sizes > 1e-9 * sizes.max()
-    ranked = np.sort(strength[strength > 0])
     found: dict[str, object] = {}
     if isinstance(problem, Penalized):
         lam, top = problem.lam, problem.lam_max
@@ -71,7 +70,8 @@ def _of_optimum(problem: Problem) -> dict[str, object]:
             "a slack radius": sizes.sum() < problem.radius * (1 - 1e-9),
         }
     return found | {
-        "tied correlations": (np.diff(ranked) <= 1e-12 * ranked[1:]).any(),
+        "tied correlations": _has_ties(strength[strength > 0]),
+        "active features whose correlations tie": _has_ties(strength[active]),
         "a feature that enters first and then leaves": active.any()
         and best.w[strength.argmax()] * start[strength.argmax()] <= 0,
         "a negative coefficient": (best.w[active] < 0).any(),
@@ -80,8 +80,14 @@ def _of_optimum(problem: Problem) -> dict[str, object]:
         "the first feature active": active[0],
         "coefficients below 1e-3": active.any() and sizes[active].min() < 1e-3,
         "coefficients above 1e3": sizes.max() > 1e3,
-        **{f"more than {k} active features": active.sum() > k for k in (100, 50, 20, 10, 5, 1)},
+        **{f"more than {k} active features": active.sum() > k for k in (100, 50, 20, 10, 5)},
+        "several active features": active.sum() > 1,
     }
+
+
+def _has_ties(values: Array) -> bool:
+    ranked = np.sort(values)
+    return bool((np.diff(ranked) <= 1e-12 * ranked[1:]).any())
 
 
 def _of_size(n: int, d: int) -> dict[str, object]:

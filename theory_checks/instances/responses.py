@@ -42,7 +42,7 @@ def dense_signal(draft: Draft) -> None:
 @trait("signal")
 def alternating_signal(draft: Draft) -> None:
     """On correlated neighbours the terms cancel, and coefficients are large beside y."""
-    draft.w = 1.0 - 2 * (np.arange(draft.d) % 2)
+    draft.w = np.resize([1.0, -1.0], draft.d)
 
 
 @trait("signal", "edge", weight=4)

@@ -76,7 +76,7 @@ class Caller:
         if request.mode is Mode.WARM_START and self.answer is not None:
             taken = inspect.signature(self.solver).parameters
             keywords[next((k for k in START_KEYWORDS if k in taken), "w0")] = self.answer.copy()
-        level = np.atleast_1d(request.level).copy() if convention.path else request.level
+        level = np.array(request.level, ndmin=1) if convention.path else request.level
         curvature = {"1/2N": 1 / len(y), "1/N": 2 / len(y), "1/2": 1, "1": 2}[convention.loss]
         result = self.solver(*convention.positional(X, y, level, curvature), **keywords)
         return lambda: convention.pick(result)

@@ -53,7 +53,7 @@ LAWS: dict[str, Law] = {
 
 def _fitting_laws(measured: list[tuple[Any, float]]) -> Iterator[tuple[str, Law]]:
     """Named laws that the factors measured on these problems follow, the closest first."""
-    fits = []
+    fits: list[tuple[float, int, str, float]] = []
     for name, law in LAWS.items():
         try:
             constants = [factor / law(problem) for problem, factor in measured]

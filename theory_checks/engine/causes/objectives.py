@@ -110,10 +110,9 @@ def refitting(study: Study) -> Diagnosis | None:
         left = np.abs(pull(a)[used]).max(initial=0.0)
         return bool(best and best.w.ravel()[used].all() and left < 1e-3 * a.problem.lam)
 
-    nonzero = sum(a.w.any() for a in study.answers)
     if (
         study.family.form == "penalized"
-        and nonzero >= SEVERAL
+        and study.nonzero >= SEVERAL
         and all(map(is_refit, study.answers))
     ):
         text = "it refits: its answers are least squares on the Lasso's support, with no shrinkage"
@@ -156,7 +155,7 @@ def ignored_option(study: Study) -> Diagnosis | None:
         ),
         (problem.y.ndim > 1, each_response_alone, "thresholds entry by entry, and not by rows"),
         (
-            _plain_l1(study) and sum(a.w.any() for a in study.answers) >= SEVERAL,
+            _plain_l1(study) and study.nonzero >= SEVERAL,
             partial(_posed, penalty=L1(positive=True)),
             "never makes a coefficient negative",
         ),

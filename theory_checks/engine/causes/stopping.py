@@ -64,7 +64,6 @@ def absolute_tolerance(study: Study) -> Diagnosis | None:
             "absolute-tolerance",
             f"it has an absolute tolerance or constant: it is wrong{where} on problems that it "
             "gets right once X and y are rescaled to unit size",
-            covers=lambda finding: bool(SCALES.intersection(features(finding.problem))),
         )
     if study.all_cured(partial(rescaled, convention=convention, x_unit=1.0, y_unit=1e6)):
         text = "it stops early, at an absolute tolerance: it is right once y is multiplied by 1e6"
@@ -94,7 +93,7 @@ def tighter_settings(study: Study) -> Diagnosis | None:
 @cause(rank=60)
 def wrong_active_set(study: Study) -> Diagnosis | None:
     """Its coefficients are settled, so the fault is in which features it chose."""
-    if not _is_lasso(study) or sum(a.w.any() for a in study.answers) < SEVERAL:
+    if not _is_lasso(study) or study.nonzero < SEVERAL:
         return None
 
     def on_its_support(a: Answer) -> Answer:
@@ -106,10 +105,10 @@ def wrong_active_set(study: Study) -> Diagnosis | None:
 
     if study.all_optimal(on_its_support):
         text = "it leaves out a needed feature, and is optimal on the features that it uses"
-        return Diagnosis("misses-features", text, covers=None)
+        return Diagnosis("misses-features", text, is_general=False)
     if all(map(has_crossed_zero, study.answers)):
         text = "it keeps a coefficient that has crossed zero, where it should leave the path"
-        return Diagnosis("crosses-zero", text, covers=None)
+        return Diagnosis("crosses-zero", text, is_general=False)
     return None
 
 

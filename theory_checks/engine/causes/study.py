@@ -21,8 +21,8 @@ class Diagnosis(NamedTuple):
     text: str
     factor: str | None = None
     """For another lam or radius: what it is multiplied by, such as "2" or "N/(N − 1)"."""
-    covers: Callable[[Finding], bool] | None = lambda finding: True
-    """Which failures it accounts for. If None, those that share the traits of its evidence."""
+    is_general: bool = True
+    """Whether it needs no particular traits of an instance to show."""
 
 
 class Answer(NamedTuple):
@@ -41,6 +41,11 @@ class Study:
     @property
     def answers(self) -> list[Answer]:
         return [Answer(f.problem, f.w, f.b) for f in self.wrong if f.w is not None]
+
+    @property
+    def nonzero(self) -> int:
+        """How many of the answers are not all zero, which fits too many stories."""
+        return sum(bool(answer.w.any()) for answer in self.answers)
 
     def all_optimal(self, reread: Callable[[Answer], Answer]) -> bool:
         """Whether every wrong answer is proved right for what `reread` makes of it."""

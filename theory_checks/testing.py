@@ -1,0 +1,97 @@
+"""The checks as pytest tests.
+
+@parametrize_with_checks(solve, form="penalized")
+def test_lasso(check):
+    check()
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from theory_checks import api
+from theory_checks.engine.checks import INPUTS
+from theory_checks.engine.guarantees import claim_ids
+from theory_checks.engine.options import Options
+from theory_checks.engine.plan import Plan, running
+from theory_checks.engine.report import Report
+from theory_checks.errors import unknown
+from theory_checks.outcome import Verdict
+from theory_checks.solvers.sources import source_of
+
+__all__ = ["parametrize_with_checks"]
+
+
+@dataclass
+class _Run:
+    """One run serves all of a solver's tests, and starts with the first of them."""
+
+    solver: Any
+    keywords: dict[str, Any]
+
+    @cached_property
+    def report(self) -> Report:
+        return api.check(self.solver, **self.keywords)
+
+    def ids(self) -> list[str]:
+        outputs = ("json", "junit", "html")
+        options = Options.of(**{k: v for k, v in self.keywords.items() if k not in outputs})
+        source = source_of(self.solver)
+        with running(source, options) as runner:
+            plan = Plan.of(source, options, runner)
+        checks = [check.id for check in plan.checks] + [INPUTS] * plan.watches_inputs
+        return list(dict.fromkeys(checks + claim_ids(plan.family)))
+
+
+@dataclass(frozen=True)
+class SolverCheck:
+    """Call it to pass, fail with the evidence, or skip if nothing could be checked."""
+
+    id: str
+    run: _Run
+
+    def __call__(self) -> None:
+        __tracebackhide__ = True
+        report = self.run.report
+        result = report[self.id]
+        if result.blocks:
+            raise AssertionError("\n\n".join(map(str, report.faults_in(self.id))))
+        if report.undecided and self.id.startswith("optimality-"):
+            raise AssertionError(report.conclusion)
+        if result.verdict is not Verdict.HOLDS:
+            pytest.skip(result.excuse)
+
+    def __repr__(self) -> str:
+        return f"<check {self.id}>"
+
+
+def parametrize_with_checks(
+    solver: Any,
+    form: str = "penalized",
+    *,
+    expected_failures: Mapping[str, str] | None = None,
+    **options: Any,
+) -> pytest.MarkDecorator:
+    """Parametrize a test's `check` argument with each check and claim that the solver gets.
+
+    The options are those of `tc.check`. `expected_failures` maps ids to reasons.
+    """
+    run = _Run(solver, {"form": form, **options})
+    ids, expected = run.ids(), expected_failures or {}
+    for id in expected:
+        if id not in ids:
+            raise unknown("check", id, ids)
+
+    def marks(id: str) -> list[pytest.MarkDecorator]:
+        return (
+            [pytest.mark.xfail(reason=expected[id], raises=AssertionError)]
+            if id in expected
+            else []
+        )
+
+    return pytest.mark.parametrize(
+        "check", [pytest.param(SolverCheck(id, run), id=id, marks=marks(id)) for id in ids]
+    )
