@@ -22,6 +22,8 @@ COMMANDS = {
     "inspect": "say which guarantees apply to your own design",
     "experiment": "plot measurements against the theory",
     "grade": "mark a class's submissions",
+    "assignment": "write a starter assignment file for grade",
+    "gradescope": "bundle an assignment as a Gradescope autograder",
 }
 
 

@@ -1,0 +1,65 @@
+"""`theory-checks grade`."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Sequence
+
+from theory_checks.cli.scale_options import add_scale_options
+
+SHOWN = 20
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("submissions", help="a folder of files, a folder per student, or a Canvas or Moodle zip")
+    add(
+        "--assignment",
+        required=True,
+        metavar="FILE.toml",
+        help="`theory-checks assignment` writes one",
+    )
+    add("--out", required=True, metavar="DIR", help="use the same one again to resume or regrade")
+    add(
+        "--sheet",
+        metavar="FILE.csv",
+        help="a Canvas or Moodle export, to fill in as DIR/upload.csv",
+    )
+    add("--column", metavar="HEADING", help="the column of the sheet that takes the marks")
+    add("--again", action="append", default=[], metavar="STUDENT", help="mark this one afresh")
+    add("--no-isolation", action="store_true", help="run submissions with all your own rights")
+    add_scale_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from theory_checks.grading.classroom import grade
+    from theory_checks.grading.text import printable
+
+    def section(title: str, lines: Sequence[str]) -> None:
+        more = [f"and {len(lines) - SHOWN} more, in class.html"] * (len(lines) > SHOWN)
+        if lines:
+            print(printable("\n  ".join([f"\n{title}:", *lines[:SHOWN], *more])))
+
+    rows, changes, warnings, reused = grade(
+        args.submissions,
+        args.assignment,
+        args.out,
+        sheet=args.sheet,
+        column=args.column,
+        again=args.again,
+        isolate=not args.no_isolation,
+        jobs=args.jobs,
+        scheduler=args.scheduler,
+        say=lambda line: print(line, flush=True),
+    )
+    counts = ", ".join(f"{n} {status}" for status, n in Counter(r.standing for r in rows).items())
+    kept = f" {reused} unchanged since the last run were not marked again." * bool(reused)
+    print(f"Students: {counts}.{kept}")
+    review = [row for row in rows if row.standing == "review"]
+    section("To review", [f"{r.student}: {'; '.join(r.flags) or r.diagnosis}" for r in review])
+    section("Missing", [row.student for row in rows if row.standing == "missing"])
+    section("Late", [row.student for row in rows if row.late])
+    section("Marks that changed", [str(change) for change in changes])
+    section("Warnings", warnings)
+    files = "gradebook.csv, " + "upload.csv, " * bool(args.sheet) + "class.html and feedback/"
+    print(f"\nWrote {files} in {args.out}.")
+    return 0

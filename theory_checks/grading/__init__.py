@@ -1,0 +1,1 @@
+"""Marking a class: the assignment, the submissions, their isolation, and what is handed back."""

@@ -1,0 +1,116 @@
+"""The likely cause of lost marks. The engine tests the causes; this chooses what it is shown."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from theory_checks.engine.causes import Diagnosis, Study
+from theory_checks.engine.causes.objectives import assuming_unit_columns
+from theory_checks.engine.causes.study import SEVERAL
+from theory_checks.engine.diagnose import on_failures, on_probes
+from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.trial import Finding
+from theory_checks.grading import wording
+from theory_checks.grading.loading.notes import Loading
+from theory_checks.grading.mark import Cause
+from theory_checks.grading.scoring import NEAR
+from theory_checks.grading.session import Session
+from theory_checks.grading.suite import Item, Suite
+from theory_checks.outcome import Verdict
+
+STOPPING = ("one-sweep", "stops-early", "absolute-tolerance", "zeros", "misses-features")
+STOPPING_SLIPS = ("alias", "inverted", "signed", "misspelt")
+DIVERGED = Diagnosis("diverges", "")
+
+
+@dataclass
+class Explainer:
+    session: Session
+    suite: Suite
+    loading: Loading
+    findings: Sequence[Finding]
+
+    @property
+    def worst(self) -> tuple[Item, Finding]:
+        """The clearest failure with the commonest symptom."""
+        failed = [
+            (i, f)
+            for i, f in zip(self.suite.items, self.findings, strict=False)
+            if f.verdict.is_fault
+        ]
+        symptoms = [finding.symptom for _, finding in failed]
+        return max(failed, key=lambda p: (symptoms.count(p[1].symptom), p[1].certificate.excess))
+
+    def cause(self) -> Cause:
+        item, worst = self.worst
+        if worst.w is None:
+            cause = wording.of_error(worst, self.loading, self.session, self.suite.assignment)
+            if cause.kind in ("exception", "wrong-shape") and (d := self._only_width(item, cause)):
+                text = f"it has a hard-coded number of features: it is right only for {d}"
+                return Cause(
+                    "hard-coded-size", f"{text}; here {cause.text}", cause.place, cause.code
+                )
+            return cause
+        diagnosis = self._diagnosis(worst)
+        if diagnosis is None:
+            return self.plainly()
+        is_stopping = diagnosis.kind in STOPPING
+        note = self.loading.first(*("stop", "count") * is_stopping, "definition")
+        return wording.located(diagnosis.kind, wording.of_diagnosis(diagnosis), note, self.session)
+
+    def plainly(self) -> Cause:
+        """What can be said without another call."""
+        worst = self.worst[1]
+        if worst.w is None:
+            return wording.of_error(worst, self.loading, self.session, self.suite.assignment)
+        text = "its answers do not minimise the objective; check the update formula"
+        if "lower objective" not in worst.certificate.reason:
+            text = f"its answers are not allowed: {worst.certificate.reason}"
+        return wording.located("not-optimal", text, self.loading.first("definition"), self.session)
+
+    def hints(self, cause: Cause) -> list[Cause]:
+        """Lines of the student's own that would account for this cause."""
+        kinds = ["global"] * (cause.kind not in ("missing-global", "banned", "signature"))
+        if cause.kind in (*STOPPING, "not-optimal", "timeout"):
+            kinds += STOPPING_SLIPS
+        notes = filter(None, map(self.loading.first, kinds))
+        return [wording.from_note(note, self.session) for note in notes]
+
+    def _diagnosis(self, worst: Finding) -> Diagnosis | None:
+        examiner, family = self.session.examiner, self.suite.family
+        alike = [f for f in self.findings if f.symptom == worst.symptom]
+        if worst.verdict is Verdict.ERROR or worst.certificate.excess > 1e3:  # NaN, or as good as
+            study = Study(examiner, family, alike[:SEVERAL])
+            return self._own_step(study) or assuming_unit_columns(study) or DIVERGED
+        if not any(f.w is not None and f.w.any() for f in self.findings):
+            return on_probes(examiner, family, worst)
+        if len(alike) < SEVERAL:  # borderline passes are then the rest of the evidence
+            examiner = Examiner(self.session, examiner.convention, examiner.accuracy / NEAR)
+            stricter = (examiner.assess(f.trial, f.reply) for f in self.findings)
+            alike = [f for f in stricter if f.symptom == worst.symptom]
+            alike *= SEVERAL if len(alike) < SEVERAL else 1
+        alike.sort(key=lambda f: (not np.any(f.w), -f.certificate.excess))
+        found = on_failures(examiner, family, alike)
+        if found is None or found.kind in (*STOPPING, "diverges"):
+            return self._own_step(Study(examiner, family, alike[:SEVERAL])) or found
+        return found
+
+    def _own_step(self, study: Study) -> Diagnosis | None:
+        is_given = "step" in self.suite.assignment.named()
+        if "step" in self.session.describe().parameters and not is_given:
+            if study.all_cured(step=True):
+                text = "its step size does not suit the data: it is right with the step 1/L, "
+                return Diagnosis("step-size", text + "where L is the loss's largest curvature")
+        return None
+
+    def _only_width(self, item: Item, cause: Cause) -> int | None:
+        """A number of features, among those that the error mentions, at which it is right."""
+        n, d = item.trial.problem.X.shape
+        numbers = dict.fromkeys([*map(int, re.findall(r"\b[0-9]{1,3}\b", cause.text)), 2])
+        for width in [k for k in numbers if 1 < k <= 200 and k not in (n, d)][:4]:
+            trial = self.suite.small(item, max(n, 3 * width), width)
+            if self.session.examiner.judge(trial).verdict is Verdict.HOLDS:
+                return width
+        return None

@@ -1,0 +1,133 @@
+"""Calling a student's function or class as the assignment says."""
+
+import inspect
+import re
+from typing import Any
+
+import numpy as np
+
+from theory_checks.grading.loading.answers import dense, find_answer, fits
+from theory_checks.grading.loading.calling import Calling, Value
+from theory_checks.grading.loading.suspects import LEVEL, TOLERANCE
+
+TUNABLE = {
+    "tolerance": TOLERANCE,
+    "iterations": re.compile(r"(?i)_?(max|num|n)?_?(it|iter\w*|sweeps|steps|epochs|cycles)$"),
+    "step": re.compile(r"(?i)_?(step(_?size)?|lr|learning_?rate|eta)$"),
+}
+
+
+class Adapter:
+    """Takes an instance as the engine sends it. `parts` are the engine's keywords."""
+
+    def __init__(self, target: Any, calling: Calling, namespace: dict[str, Any]) -> None:
+        self.target, self.calling, self.namespace = target, calling, namespace
+        self.is_class = inspect.isclass(target)
+        self.own = _parameters(target)
+        self.last = _parameters(getattr(target, calling.method))[1:] if self.is_class else self.own
+
+    def tunable(self) -> list[str]:
+        """The kinds of parameter that it has, and that a diagnosis may therefore change."""
+        return [
+            kind for kind, name in TUNABLE.items() if any(map(name.match, self.own + self.last))
+        ]
+
+    def solve(self, X: Any, y: Any, level: Any, step: float, parts: dict[str, Any]) -> Any:
+        calling, first = self.calling, 1.0
+        if calling.intercept == "first-column" and calling.columns == "unit":
+            before, first = np.linalg.norm(X, 2), len(X) ** -0.5
+            X[:, 0] = first
+            step *= float(before / np.linalg.norm(X, 2)) ** 2
+        shape = X.shape[1], *y.shape[1:]
+        w, b = find_answer(*self.call(X, y, level, step, parts), calling, shape)
+        if first != 1 and fits(w, shape):
+            w = dense(w).reshape(shape).copy()
+            w[0] *= first
+        return (w, b) if calling.returns_b else w
+
+    def call(self, X: Any, y: Any, level: Any, step: float, parts: dict[str, Any]) -> Any:
+        """What the call returned, and the object if the target is a class."""
+        calling = self.calling
+        values = self._values(X, y, level, step, parts)
+
+        def value(item: Value) -> Any:
+            if not isinstance(item, str):
+                return item
+            return item[1:-1] if item.startswith("'") else values[item]
+
+        named = {"lam" if item == "radius" else item for item in calling.named()}
+        data = [
+            name for name in ("X", "y", "lam") if name not in named and values[name] is not None
+        ]
+        extras = {name: part for name, part in parts.items() if name not in named}
+        tuned = {kind: values[kind] for kind in TUNABLE if extras.pop(kind, None)}
+        keywords = {name: part for name, part in extras.items() if name in self.last}
+        keywords |= {name: value(item) for name, item in calling.keywords.items()}
+        self.namespace.update({name: value(item) for name, item in calling.globals.items()})
+        function, model = self.target, None
+        if self.is_class:
+            extras["fit_intercept"] = calling.intercept == "separate"
+            settings = {name: part for name, part in extras.items() if name in self.own}
+            early: list[Any] = []
+            if isinstance(calling.constructor, dict):
+                settings |= {name: value(item) for name, item in calling.constructor.items()}
+            elif calling.constructor is not None:
+                early = [*map(value, calling.constructor)]
+            else:
+                first, data = self._share(data)
+                if "lam" in first and (name := next(filter(LEVEL.match, self.own), None)):
+                    settings[name] = values[first.pop()]
+                early = [*map(value, first)]
+            model = _invoke(self.target, early, settings, tuned)
+            function = getattr(model, calling.method)
+        arguments = data if calling.arguments is None else calling.arguments
+        return _invoke(function, [*map(value, arguments)], keywords, tuned), model
+
+    def _values(self, X: Any, y: Any, level: Any, step: float, parts: Any) -> dict[str, Any]:
+        calling, (n, d) = self.calling, X.shape
+        if calling.y_shape == "column":
+            y = y.reshape(n, -1)
+        if step:
+            ridge = parts.get("ridge", (level or 0) * (1 - parts.get("l1_ratio", 1)))
+            step = float(1 / (np.max(parts.get("sample_weight", 1)) / step + ridge))
+        if calling.transpose:
+            X = np.ascontiguousarray(X.T)
+        if calling.sparse:
+            from scipy import sparse
+
+            X = sparse.csc_matrix(X)
+        values = {"X": X, "y": y, "lam": level, "radius": level, "N": n, "d": d, "none": None}
+        return values | dict(parts) | {"zeros": np.zeros((d, *y.shape[1:])), "step": step}
+
+    def _share(self, data: list[str]) -> tuple[list[str], list[str]]:
+        """X, y and lam, between a constructor and a method, by what the method takes."""
+        takes = self.last if self.calling.arguments is None else []
+        data_too = len([name for name in takes if not _is_setting(name)]) >= 2
+        late = [name for name in data if name != "lam" and data_too]
+        late += ["lam"] * ("lam" in data and any(map(LEVEL.match, takes)))
+        return [name for name in data if name not in late], late
+
+
+def _is_setting(name: str) -> bool:
+    return any(pattern.match(name) for pattern in (LEVEL, *TUNABLE.values()))
+
+
+def _invoke(function: Any, args: list[Any], keywords: dict[str, Any], tuned: dict[str, Any]) -> Any:
+    if not tuned:
+        return function(*args, **keywords)
+    bound = inspect.signature(function).bind(*args, **keywords)
+    bound.apply_defaults()
+    for name, own in bound.arguments.items():
+        for kind, new in tuned.items():
+            if TUNABLE[kind].match(name) and isinstance(own, int | float):
+                # The engine asks for more iterations than fit in a call's time.
+                most = max(20 * int(own), 2_000) if kind == "iterations" else new
+                bound.arguments[name] = min(new, most)
+    return function(*bound.args, **bound.kwargs)
+
+
+def _parameters(function: Any) -> list[str]:
+    try:
+        return list(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return []

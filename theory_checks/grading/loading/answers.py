@@ -1,0 +1,70 @@
+"""Finding w and b in tuples, lists of iterates, columns and attributes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from theory_checks.grading.loading.calling import Calling
+
+_USUAL = {
+    "w": ("coef_", "w", "weights", "beta", "theta", "coef", "coefficients", "weight", "W", "x"),
+    "b": ("intercept_", "b", "intercept", "bias", "w0", "beta0"),
+}
+
+
+def find_answer(
+    result: Any, model: Any, calling: Calling, shape: tuple[int, ...]
+) -> tuple[Any, Any]:
+    """As `returns` says or else by shape. What cannot be found is left for the engine to refuse."""
+    names = calling.returns or (("w", "b") if calling.returns_b else ("w",))
+    holder = result if model is None else model
+    if calling.attributes or (model is not None and not calling.returns):
+        w, b = _held(holder, calling, shape)
+        if w is not None:
+            return w, b
+    is_sequence = isinstance(result, tuple | list)
+    if len(names) > 1 and is_sequence and len(result) == len(names):
+        parts = dict(zip(names, result, strict=True))
+        return _last(parts["iterates"]) if "iterates" in parts else parts["w"], parts.get("b")
+    if names == ("iterates",):
+        return _last(result), None
+    if fits(result, shape):
+        return result, None
+    if isinstance(result, list) and all(fits(item, shape) for item in result):
+        return _last(result), None
+    if is_sequence:
+        vectors = [item for item in result if fits(item, shape) and np.ndim(item)]
+        vectors.sort(key=lambda item: isinstance(item, list))  # a list is more often a history
+        b = next((item for item in result if isinstance(item, float | np.floating)), None)
+        return (vectors[0], b) if vectors else (result, b)
+    w, b = _held(holder, calling, shape)
+    return result if w is None else w, b
+
+
+def _held(holder: Any, calling: Calling, shape: tuple[int, ...]) -> tuple[Any, Any]:
+    def candidates(part: str) -> Iterator[Any]:
+        for name in [calling.attributes[part]] if part in calling.attributes else _USUAL[part]:
+            for spelling in (name, f"{name}_"):
+                get = holder.get if isinstance(holder, dict) else lambda n: getattr(holder, n, None)
+                yield get(spelling)
+
+    vectors = [item for item in candidates("w") if item is not None]
+    w = next((item for item in vectors if fits(item, shape)), vectors[0] if vectors else None)
+    return w, next((item for item in candidates("b") if fits(item, shape[1:])), None)
+
+
+def _last(iterates: Any) -> Any:
+    return iterates[-1] if np.iterable(iterates) and len(iterates) else iterates
+
+
+def dense(value: Any) -> Any:
+    return np.asarray(value.toarray() if hasattr(value, "toarray") else value, dtype=float)
+
+
+def fits(value: Any, shape: tuple[int, ...]) -> bool:
+    try:
+        found = dense(value).squeeze().shape
+    except (TypeError, ValueError):
+        return False
+    return value is not None and found == tuple(size for size in shape if size != 1)

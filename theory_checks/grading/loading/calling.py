@@ -1,0 +1,38 @@
+"""How an assignment's function is called, and where its answer is."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from theory_checks.solvers.convention import Intercept
+
+Value = str | int | float | bool
+"""A literal, text in single quotes, or the name of a value that each instance supplies."""
+
+
+class Calling(Struct, frozen=True, kw_only=True):
+    """The part of an assignment that a submission's process is told."""
+
+    function: str
+    arguments: tuple[Value, ...] | None = None
+    keywords: dict[str, Value] = {}
+    constructor: tuple[Value, ...] | dict[str, Value] | None = None
+    method: str = "fit"
+    globals: dict[str, Value] = {}
+    returns: tuple[str, ...] = ()
+    attributes: dict[str, str] = {}
+    intercept: Intercept = "none"
+    columns: Literal["standardised", "unit", "any"] = "any"
+    y_shape: Literal["vector", "column"] = "vector"
+    transpose: bool = False
+    sparse: bool = False
+
+    def named(self) -> list[Value]:
+        """Every value that the assignment passes."""
+        first = self.constructor or ()
+        passed = [*(first.values() if isinstance(first, dict) else first), *(self.arguments or ())]
+        return [*passed, *self.keywords.values(), *self.globals.values()]
+
+    @property
+    def returns_b(self) -> bool:
+        return self.intercept == "separate" and ("b" in self.returns or not self.returns)

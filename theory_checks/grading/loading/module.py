@@ -1,0 +1,126 @@
+"""Running only those statements of a script that a wanted name depends on.
+
+Data loading, plots, experiments and unused imports are thus never run at all.
+"""
+
+import ast
+import contextlib
+import signal
+from collections import defaultdict
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
+
+from theory_checks.grading.loading.notes import Note
+from theory_checks.grading.loading.old_numpy import OneElementArrays
+from theory_checks.grading.loading.parsing import parse
+from theory_checks.grading.loading.script import Script
+from theory_checks.grading.loading.statements import DEFINITIONS, IMPORTS, Statement, statements
+
+STATEMENT_SECONDS = 1.0
+
+
+class TooSlow(BaseException):
+    """Not an Exception, which the student's own `except` might swallow."""
+
+
+class Module:
+    def __init__(self, script: Script, module: ModuleType, notes: list[Note], wanted: set[str]):
+        """`notes` and `wanted`, the names looked for so far, are shared by all of a submission."""
+        self.script, self.namespace, self.notes, self.wanted = script, vars(module), notes, wanted
+        self.statements = list(statements(parse(script, notes), script.name))
+        self._setting: dict[str, list[Statement]] = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.sets:
+                self._setting[name].append(statement)
+        self.namespace.update(__file__=script.name, __getattr__=self._attribute)
+
+    def _attribute(self, name: str) -> Any:
+        if name == "__all__":
+            self.need(*self.wanted)
+            return [each for each in self.namespace if not each.startswith("_")]
+        if not name.startswith("__"):
+            self.need(name)
+        if name not in self.namespace:
+            raise AttributeError(f"{self.script.name} does not define {name!r}")
+        return self.namespace[name]
+
+    def need(self, *names: str, given: tuple[str, ...] = ()) -> None:
+        """Define these names as far as can be done. The grader sets those that are `given`."""
+        seen, waiting, chosen = {*names, *given}, [*names, "*"], set()
+        while waiting:
+            for statement in self.behind(waiting.pop()):
+                chosen.add(statement)
+                waiting += statement.reads.keys() - seen
+                seen.update(statement.reads)
+        self.wanted |= seen
+        if "xrange" in seen and not self.behind("xrange"):
+            self.namespace["xrange"] = range
+            self.notes.append(Note("python-2", "it is written in Python 2", self.script.name))
+        for statement in self.statements:
+            if statement in chosen and not statement.has_run:
+                statement.has_run = True
+                if isinstance(statement.node, DEFINITIONS):
+                    ast.fix_missing_locations(OneElementArrays().visit(statement.node))
+                self._run(statement)
+
+    def behind(self, name: str) -> list[Statement]:
+        """The statements that give a name its value."""
+        setting = self._setting.get(name, [])
+        setting = [statement for statement in setting if not statement.is_demo] or setting
+        if all(isinstance(statement.node, IMPORTS) for statement in setting):
+            return setting  # plt.show() changes nothing that a solver needs
+        demo = setting[0].is_demo
+        return setting + [s for s in self.statements if name in s.changes and s.is_demo == demo]
+
+    def _run(self, statement: Statement) -> None:
+        node = statement.node
+        functions = {
+            n: self.namespace[n] for n in statement.sets if callable(self.namespace.get(n))
+        }
+        if not self._attempt(statement) and isinstance(node, DEFINITIONS) and self._trim(node):
+            self._attempt(statement)
+        for name, function in functions.items():
+            if not callable(self.namespace.get(name)):  # as after lasso = lasso(X, y, 0.1)
+                self.namespace[name] = function
+
+    def _attempt(self, statement: Statement) -> bool:
+        imports = any(isinstance(node, IMPORTS) for node in ast.walk(statement.node))
+        try:
+            with _time_limit(0 if imports else STATEMENT_SECONDS):
+                exec(statement.compile(), self.namespace)
+        except BaseException as error:
+            reason = f"{type(error).__name__}: {error}"[:300]
+            line, names = statement.node.lineno, tuple(sorted(statement.sets))
+            self.notes.append(Note("failed", reason, self.script.name, line, names))
+            return False
+        return True
+
+    def _trim(self, definition: ast.stmt) -> bool:
+        """Take out the decorators and default values that name what could not be loaded."""
+        before = ast.dump(definition)
+        for node in ast.walk(definition):
+            if isinstance(node, DEFINITIONS):
+                node.decorator_list = [d for d in node.decorator_list if not self._is_lost(d)]
+            elif isinstance(node, ast.arguments):
+                for i, default in enumerate(node.defaults):
+                    if self._is_lost(default):
+                        node.defaults[i] = ast.copy_location(ast.Constant(None), default)
+        return ast.dump(definition) != before
+
+    def _is_lost(self, expression: ast.expr) -> bool:
+        names = {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
+        return any(name in self._setting and name not in self.namespace for name in names)
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise TooSlow(f"it ran for more than {seconds:g} s")
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)

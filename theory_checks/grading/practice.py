@@ -1,0 +1,29 @@
+"""A student's own check, on practice instances, before handing in."""
+
+from theory_checks.errors import InputError
+from theory_checks.grading.assignment import read_assignment
+from theory_checks.grading.mark import Status
+from theory_checks.grading.marking import Marker
+from theory_checks.grading.pages import feedback_text
+from theory_checks.grading.recipes import MEANINGS
+from theory_checks.grading.sandbox.policy import can_isolate
+from theory_checks.grading.text import printable
+from theory_checks.grading.work import read_own
+
+
+def run(file: str, assignment_path: str) -> int:
+    """Print the feedback. The exit code is 0 for full marks, 1 for less, and 2 if it did not load."""
+    assignment = read_assignment(assignment_path)
+    # The code is the user's own, so here a missing sandbox is no reason to refuse.
+    marker = Marker.of(assignment, "landlock" if can_isolate() else "none", practice=True)
+    mark = marker.mark(read_own(file, "solver"))
+    if mark.score is None or mark.status is Status.NOT_LOADED:
+        raise InputError(printable(mark.diagnosis))
+    print(f"{file} earns {mark.score:g} of {assignment.points:g} on the practice instances.\n")
+    for group in mark.groups:
+        points = f"{group.score:.4g} of {group.max_score:.4g}"
+        print(f"  {group.name:<17}{points:<17}{group.passed}/{group.count}  {MEANINGS[group.name]}")
+    print(f"\n{printable(feedback_text(mark, assignment))}")
+    if "borderline" in mark.flags:
+        print("\nIt passes narrowly, and marking uses other instances: tighten your tolerance.")
+    return int(mark.score != round(assignment.points, 2))

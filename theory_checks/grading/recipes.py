@@ -1,0 +1,55 @@
+"""The named groups of instances, and how each instance is drawn."""
+
+from typing import NamedTuple
+
+
+class Recipe(NamedTuple):
+    traits: tuple[str, ...] = ()
+    """Of the design, the signal and the response, as `check` knows them."""
+    ratios: tuple[float, ...] = (0.5, 0.2, 0.1)
+    """lam / lam_max. A factor of 2 in lam hardly shows when lam is small."""
+    y_scale: float = 1.0
+    is_wide: bool = False
+
+
+RECIPES = {
+    "basic": (Recipe(), Recipe(("ends-active",))),
+    "signs": (Recipe(("positive-signal",)), Recipe(("negative-signal",))),
+    "correlated": (Recipe(("neighbours-correlated",)),),
+    "scales": (Recipe(("uneven-columns",)),),
+    "intercept": (Recipe(("offset",)),),
+    # These fail right solvers that stop as courses teach, so they count only if chosen.
+    "uncentred": (Recipe(("uncentred",)),),
+    "high-correlation": (Recipe(("strongly-correlated",)),),
+    "wide": (Recipe(is_wide=True),),
+    "bad-scaling": (Recipe(("very-uneven-columns",)),),
+    "tiny-y": (Recipe(y_scale=1e-4),),
+    "small-lambda": (Recipe(ratios=(0.03, 0.01, 0.003)),),
+}
+
+DEFAULT_WEIGHTS = {
+    "loads": 5.0,
+    "basic": 35.0,
+    "signs": 20.0,
+    "correlated": 20.0,
+    "scales": 20.0,
+    "intercept": 20.0,
+}
+
+MEANINGS = {
+    "loads": "the function can be loaded",
+    "basic": "independent features",
+    "signs": "true coefficients all positive, or all negative",
+    "correlated": "neighbouring features are correlated",
+    "scales": "features of different sizes",
+    "intercept": "y far from zero on average",
+    "uncentred": "features whose mean is not zero",
+    "high-correlation": "strongly correlated features",
+    "wide": "more features than rows",
+    "bad-scaling": "features of very different sizes",
+    "tiny-y": "very small y",
+    "small-lambda": "very small lambda",
+    "soft_threshold": "the soft-thresholding helper",
+    "objective": "the helper that computes the objective",
+    "lambda_max": "the helper that computes the least lambda at which w = 0",
+}

@@ -1,0 +1,1 @@
+"""The process that untrusted code runs in."""

@@ -1,0 +1,43 @@
+"""From verdicts to points."""
+
+from collections.abc import Mapping, Sequence
+
+from theory_checks.engine.trial import Finding
+from theory_checks.grading.assignment import Assignment
+from theory_checks.grading.mark import Group
+from theory_checks.grading.suite import Item, Suite
+from theory_checks.outcome import Verdict
+
+NEAR = 10
+"""A near miss is within this many times the accuracy, and a borderline pass within its inverse."""
+
+
+def credits(suite: Suite, findings: Sequence[Finding]) -> dict[str, list[float]]:
+    """Each group's shares of full credit. Instances that were never reached earn none."""
+    earned: dict[str, list[float]] = {"loads": [1.0]}
+    for i, item in enumerate(suite.items):
+        share = _credit(item, findings[i], suite.assignment) if i < len(findings) else 0.0
+        earned.setdefault(item.group, []).append(share)
+    return earned
+
+
+def _credit(item: Item, finding: Finding, assignment: Assignment) -> float:
+    if not finding.verdict.is_fault:
+        return 1.0
+    limit = min(NEAR * assignment.accuracy, item.zero_excess / 4)
+    is_near = finding.verdict is Verdict.VIOLATED and finding.certificate.excess <= limit
+    return assignment.near_miss * is_near
+
+
+def groups(assignment: Assignment, earned: Mapping[str, Sequence[float]]) -> list[Group]:
+    found = []
+    for name, worth in assignment.worth.items():
+        shares = earned.get(name, ())
+        passed, near = shares.count(1.0), sum(0 < share < 1 for share in shares)
+        score = worth * sum(shares) / max(len(shares), 1)
+        found.append(Group(name, score, worth, passed, near, len(shares)))
+    return found
+
+
+def total(found: Sequence[Group]) -> float:
+    return round(sum(group.score for group in found), 2)

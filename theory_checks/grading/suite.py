@@ -1,0 +1,135 @@
+"""The instances that a class is marked on, and small ones to show a failure with."""
+
+import random
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from theory_checks.engine.trial import Trial
+from theory_checks.grading.assignment import Assignment
+from theory_checks.grading.recipes import RECIPES, Recipe
+from theory_checks.instances import Spec, build
+from theory_checks.instances.draft import TRAITS, Draft, dot
+from theory_checks.instances.responses import respond
+from theory_checks.problems import Penalized, Problem
+from theory_checks.problems.loss import lam_factor
+
+ACTIVE, NOISE = 5, 0.5
+TELLING = 0.03
+"""An instance on which w = 0 has less excess than this is drawn again."""
+DRAWS = 20
+SMALL_SIZES = ((4, 2), (5, 2), (5, 3), (6, 3), (8, 4), (10, 5), (16, 8))
+
+
+class Item(NamedTuple):
+    group: str
+    recipe: Recipe
+    ratio: float
+    trial: Trial
+    zero_excess: float
+
+
+class Suite:
+    def __init__(self, assignment: Assignment, *, practice: bool = False) -> None:
+        self.assignment, self.family = assignment, assignment.family
+        self._stream = "practice" if practice else f"marking {assignment.seed}"
+        self._small: dict[tuple[Any, ...], Trial] = {}
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return list(self._items())
+
+    def _items(self) -> Iterator[Item]:
+        for group in filter(RECIPES.__contains__, self.assignment.worth):
+            sizes = cycle(self.assignment.sizes)
+            for i, recipe in enumerate(RECIPES[group]):
+                for ratio, (n, d) in zip(recipe.ratios, sizes, strict=False):
+                    size = (max(n // 2, 2), max(n, d)) if recipe.is_wide else (n, d)
+                    name = f"{self._stream} {group} {i} {ratio}"
+                    problem, excess = self._telling(name, recipe, ratio, *size, plain=False)
+                    yield Item(group, recipe, ratio, Trial(problem), excess)
+
+    def small(self, item: Item, n: int, d: int) -> Trial:
+        """Like the item but of this size, in short numbers. It owes nothing to the marking seed."""
+        if (key := (item.recipe, item.ratio, n, d)) not in self._small:
+            n, d = (d, n) if self.family.form == "basis-pursuit" and n > d else (n, d)
+            problem, _ = self._telling(f"{n} {d}", item.recipe, item.ratio, n, d, plain=True)
+            self._small[key] = Trial(problem)
+        return self._small[key]
+
+    def _telling(
+        self, name: str, recipe: Recipe, ratio: float, n: int, d: int, plain: bool
+    ) -> tuple[Problem, float]:
+        uniform, drawn = random.Random(name).random, []
+        for _ in range(DRAWS):
+            rng = np.random.RandomState(int(uniform() * 2**32))
+            problem = self._draw(
+                Draft(self.family, rng, *self.family.fit(n, d), ratio), recipe, plain
+            )
+            drawn.append((problem, problem.certify(np.zeros(problem.w_shape), 1e-6).excess))
+            if drawn[-1][1] >= TELLING:
+                break
+        return max(drawn, key=lambda pair: pair[1])
+
+    def _draw(self, draft: Draft, recipe: Recipe, plain: bool) -> Problem:
+        family = self.family
+        traits = [TRAITS[name] for name in recipe.traits if name != "offset"]
+        if "positive" in family.options:  # on a negative signal the answer would be w = 0
+            traits = [trait for trait in traits if trait.name != "negative-signal"]
+
+        def apply(*axes: str, uncentred: bool = False) -> None:
+            for trait in traits:
+                if trait.axis in axes and (trait.name == "uncentred") == uncentred:
+                    trait.apply(draft)
+
+        # The structure, the weights and the ridge term are drawn as `check` draws them.
+        model = build(Spec("extreme", draft.n, draft.d, draft.index(2**24)), family)
+        parts = model.problem.arguments()
+        draft.X = draft.normal(draft.n, draft.d)
+        apply("entries")
+        TRAITS["standardised"].apply(draft)
+        apply("scales")
+        if (
+            plain
+            and self.assignment.columns == "any"
+            and "very-uneven-columns" not in recipe.traits
+        ):
+            draft.X = draft.X.round(1)
+            draft.X[-1] = -draft.X[:-1].sum(axis=0).round(1)
+        apply("entries", uncentred=True)
+        if family.penalty == "l1" or model.truth is None:
+            draft.w, support = np.zeros(draft.d), draft.columns(ACTIVE)
+            draft.w[support] = draft.signs(len(support)) * draft.uniform(1, 2, len(support))
+        else:
+            draft.w = model.truth
+        apply("signal")
+        respond(draft, NOISE)
+        y = draft.y + 5.0 * ("offset" in recipe.traits)
+        if "responses" in family.options:
+            other = dot(draft.X, draft.w * draft.normal(draft.d)) + NOISE * draft.normal(draft.n)
+            y = np.c_[y, other]
+        if plain and family.form != "basis-pursuit":
+            y = y.round(1)
+        if self.assignment.columns == "unit":
+            TRAITS["unit-columns"].apply(draft)
+        if "sample_weight" in parts:  # with mean 1, it is all one whether a loss divides by Σs or N
+            parts["sample_weight"] = parts["sample_weight"] / parts["sample_weight"].mean()
+        if "ridge" in parts and self.assignment.columns == "unit":
+            parts["ridge"] /= draft.n
+        return self._pose(parts | {"X": draft.X, "y": y * recipe.y_scale}, draft.ratio)
+
+    def _pose(self, parts: dict[str, Any], ratio: float) -> Problem:
+        """At a level of three digits in the student's own convention."""
+        family = self.family
+        if family.form == "basis-pursuit":
+            return family.pose(**parts)
+        lasso = Penalized(**{k: v for k, v in parts.items() if k != "radius"} | {"lam": 0.0})
+        factor = lam_factor(self.assignment.loss, lasso.n) / family.l1_ratio
+        lam = float(f"{ratio * lasso.lam_max * factor or 1:.3g}") / factor
+        if family.form == "penalized":
+            return family.pose(**parts | {"lam": lam})
+        radius = float(np.abs(lasso.replace(lam=lam).solve().w).sum())
+        return family.pose(**parts | {"radius": float(f"{radius:.3g}")})
