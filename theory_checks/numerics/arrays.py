@@ -104,10 +104,12 @@ def solve_definite(matrix: Array, right: Array) -> Array:
     """Solve with a positive definite matrix, which may be overwritten."""
     if len(matrix) < CHOLESKY_FROM:
         return np.asarray(np.linalg.solve(matrix, right), dtype=np.float64)
-    from scipy.linalg import cho_factor, cho_solve
+    from scipy.linalg.lapack import dposv
 
-    factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
-    return np.asarray(cho_solve(factor, right, check_finite=False))
+    _, solution, failed = dposv(matrix.T, right, lower=True, overwrite_a=True)
+    if failed:
+        raise ArithmeticError("the matrix is not positive definite")
+    return np.asarray(solution)
 
 
 def column_norms(X: Array) -> Array:

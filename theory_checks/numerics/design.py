@@ -58,6 +58,15 @@ class Implicit:
 Design = Array | Implicit
 
 
+def times(A: Design, v: Array) -> Array:
+    """A @ v, without reading all of a large A for a sparse v."""
+    if A.shape[0] * A.shape[1] > BLOCK_ENTRIES and 16 * len(used := np.flatnonzero(v != 0)) < len(
+        v
+    ):
+        return A[:, used] @ v[used]
+    return A @ v
+
+
 def lengths(A: Design) -> Array:
     """The Euclidean norm of each column."""
     if not isinstance(A, Implicit):

@@ -1,5 +1,7 @@
 """Least squares plus a sum of norms of groups, which may overlap."""
 
+import math
+
 import numpy as np
 
 from theory_checks.numerics.arrays import Array
@@ -18,30 +20,29 @@ def minimise(A: Array, t: Array, members: Array, weights: Array, positive: bool 
     d, diagonal = len(gram), gram.diagonal().copy()
     if not (target.any() and weights.any()):
         return np.zeros(d)
-    mu = (energy / diagonal.max()) ** 0.5
+    mu = 0.2 * math.sqrt(energy / diagonal.max())
     if positive:
         # No multiplier of vⱼ ≥ 0 exceeds ‖aⱼ‖‖t‖, so that price on (|vⱼ| − vⱼ) enforces it.
         prices = np.sqrt(diagonal * energy)
-        members, weights = np.vstack([members, np.eye(d)]), np.r_[weights, prices]
+        members, weights = np.vstack([members, np.eye(d)]), np.append(weights, prices)
         target = target + prices
     damping = 1e-14 * np.where(diagonal > 0, diagonal, diagonal.max())
-    total = weights.sum()
-    v, subgradients = np.zeros(d), np.zeros_like(members)
+    total, enough = float(weights.sum()), FINEST * energy
+    v, z, subgradients = np.zeros(d), np.zeros(members.shape), np.zeros(members.shape)
     for _ in range(ITERATIONS):
-        inverse = (members @ (v * v) + mu * mu) ** -0.5
-        pull = weights * inverse
-        stiffness = pull @ members
-        units = members * v * inverse[:, None]
-        jacobian = gram - (subgradients.T * pull) @ units
-        jacobian.flat[:: d + 1] += stiffness + damping
-        descent = target - gram @ v - stiffness * v
+        inverse = (members.dot(v * v) + mu * mu) ** -0.5
+        pull, inverse = weights * inverse, inverse[:, None]
+        stiffness, units = pull.dot(members), z * inverse
+        jacobian = gram - (subgradients.T * pull).dot(units)
+        jacobian.ravel()[:: d + 1] += stiffness + damping
+        descent = target - gram.dot(v) - stiffness * v
         step = np.linalg.solve(jacobian, descent)
-        v = v + step
-        subgradients = (members * v - subgradients * (units @ step)[:, None]) * inverse[:, None]
-        lengths = np.sqrt(np.einsum("ij,ij->i", subgradients, subgradients))
-        subgradients /= np.maximum(lengths, 1.0)[:, None]
-        decrement = abs(descent @ step)
-        if max(mu * total, decrement) < FINEST * energy:
+        v += step
+        decrement = abs(float(descent.dot(step)))
+        if max(mu * total, decrement) < enough:
             break
-        mu = min(mu, max(0.03 * mu, 0.1 * decrement / total))
+        z = members * v
+        subgradients = (z - subgradients * units.dot(step)[:, None]) * inverse
+        subgradients /= np.sqrt(np.maximum(np.vecdot(subgradients, subgradients), 1.0))[:, None]
+        mu = min(mu, max(1e-4 * decrement, 0.1 * enough) / total)
     return v

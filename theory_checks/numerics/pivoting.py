@@ -1,122 +1,146 @@
-"""Block pivoting for the two Lasso forms, on a Gram matrix."""
+"""Block pivoting for the two Lasso forms."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from theory_checks.numerics.arrays import Array, Indices, solve_definite
+from theory_checks.numerics.design import Design
+from theory_checks.numerics.gram import MOST_COLUMNS, gram_of
+from theory_checks.numerics.interior import rough_lasso
 
 DAMPING = 1e-13
 """Added to the diagonal, relatively. Dependent columns then give a long step, not a failure."""
+MOVES, BOLD_ROUNDS, CAREFUL_ROUNDS, LEAPS = 100, 25, 20, 3
+FULL = 0.9 * MOST_COLUMNS
+"""A support larger than this ends the search, whose answer is then only a start."""
 
 
 class Point(NamedTuple):
+    """A point that is optimal on its own support."""
+
     v: Array
+    pull: Array
+    """Aᵀ(t − Av)."""
     price: float = 0.0
     """The multiplier of the radius."""
     optimal: bool = False
 
 
-@dataclass
 class Pivoting:
-    """Minimise ½vᵀ·gram·v − targetᵀv + Σ thresholds·|v| subject to ‖v‖₁ ≤ radius.
+    """Minimise ½‖t − Av‖² + Σ thresholds·|v| subject to ‖v‖₁ ≤ radius."""
 
-    Bold moves are fast but can go uphill, and careful ones are then made instead. Each starts and
-    ends at a point that is optimal on its own support.
-    """
+    def __init__(
+        self, A: Design, t: Array, thresholds: Array, radius: float, positive: bool
+    ) -> None:
+        self.A, self.t, self.n = A, t, len(t)
+        self.thresholds, self.radius, self.positive = thresholds, radius, positive
+        self.gram = gram_of(A, t)
+        self.target = self.gram.target
+        self.levels = thresholds + 4 * DAMPING * np.abs(self.target).max()
+        self.fewest_entering = min(max(8, self.n // 8), 30)
+        self.leaps = LEAPS if radius == np.inf and self.n < min(len(thresholds), FULL / 2) else 0
 
-    gram: Array
-    target: Array
-    thresholds: Array
-    radius: float
-    positive: bool
-    rank: int
-    """At least the rank of `gram`, which is as many columns as a solution needs."""
-    size: float
-    """The norm of the response, which sets the level of rounding."""
-
-    def __post_init__(self) -> None:
-        squares = self.gram.diagonal()
-        self.damping = DAMPING * squares
-        self.lengths = np.sqrt(squares + (squares == 0))
-        self.levels = self.thresholds + 2 * DAMPING * self.size * self.lengths
-
-    def solve(self, point: Point) -> Point:
-        for _ in range(50 + 10 * len(point.v)):
-            if (point := self.improve(point, 10)).optimal:
+    def solve(self) -> Array:
+        """A bold move is fast but can go uphill, and careful ones are then made instead."""
+        point = Point(np.zeros(len(self.target)), self.target)
+        for _ in range(MOVES):
+            moved = self._bold(point)
+            downhill = moved.optimal or self._value(moved) < self._value(point)
+            point = moved if downhill else self._careful(point)
+            if point.optimal or np.count_nonzero(point.v) > FULL:
                 break
-        return point
+        return point.v
 
-    def improve(self, point: Point, rounds: int) -> Point:
-        moved = self._bold(point, rounds)
-        if moved.optimal or self._value(moved.v) < self._value(point.v):
-            return moved
-        for _ in range(3 * rounds):
-            if (point := self._careful(point)).optimal:
+    def _value(self, point: Point) -> float:
+        return float(self.thresholds @ np.abs(point.v) - point.v @ (self.target + point.pull) / 2)
+
+    def _bold(self, point: Point) -> Point:
+        """Add and drop many columns at once."""
+        v, pull, price, _ = point
+        signs, dropped = np.sign(v), 0
+        for _ in range(BOLD_ROUNDS):
+            violations, nonzeros = self._violations(v, pull, price)
+            held = nonzeros - dropped
+            if held > FULL:
                 break
-        return point
-
-    def settle(self, v: Array) -> Point:
-        """From any guess to a point that a move can start from."""
-        return self._bold(Point(v), 0, dropped=1)
-
-    def _value(self, v: Array) -> float:
-        return float(v @ (self.gram @ v / 2 - self.target) + self.thresholds @ np.abs(v))
-
-    def _bold(self, point: Point, rounds: int, dropped: int = 0) -> Point:
-        """For so many rounds, add and drop columns at once. Then drop until the signs agree."""
-        v, price, _ = point
-        signs = np.sign(v)
-        while rounds > 0 or dropped:
-            if rounds > 0 and not (self._admit(signs, v, price).size or dropped):
-                return Point(v, price, optimal=True)
-            rounds -= 1
+            if self.leaps and held > 0.7 * self.n and self._is_crowded(violations, held):
+                return self._leap(pull)
+            if not (self._admit(signs, violations, pull, held).size or dropped):
+                return Point(v, pull, price, optimal=True)
             v, price = self._stationary(signs, point.v)
             wrong = (v * signs < 0).nonzero()[0]
-            signs[wrong], dropped = 0.0, len(wrong)
-        return Point(v, price)
+            signs[wrong], dropped, pull = 0.0, len(wrong), self.gram.correlations(v)
+        return self._settle(signs, point.v)
 
     def _careful(self, point: Point) -> Point:
         """Add columns, then drop one at a time as each reaches zero on the way downhill."""
-        v, price, _ = point
-        signs = np.sign(v)
-        entering = self._admit(signs, v, price)
-        while True:
-            goal, price = self._stationary(signs, v)
-            wrong = (goal * signs < 0).nonzero()[0]
-            if not wrong.size:
-                return Point(goal, price, optimal=not goal[entering].any())
-            reach = v[wrong] / (v[wrong] - goal[wrong])
-            v = v + reach.min() * (goal - v)
-            leaving = wrong[reach == reach.min()]
-            v[leaving] = signs[leaving] = 0.0
+        v, pull, price, _ = point
+        for _ in range(CAREFUL_ROUNDS):
+            signs, (violations, held) = np.sign(v), self._violations(v, pull, price)
+            entering = self._admit(signs, violations, pull, held)
+            while True:
+                goal, price = self._stationary(signs, v)
+                if not (wrong := (goal * signs < 0).nonzero()[0]).size:
+                    break
+                reach = v[wrong] / (v[wrong] - goal[wrong])
+                v = v + reach.min() * (goal - v)
+                leaving = wrong[reach == reach.min()]
+                v[leaving] = signs[leaving] = 0.0
+            v, pull = goal, self.gram.correlations(goal)
+            if not v[entering].any():
+                return Point(v, pull, price, optimal=True)
+        return Point(v, pull, price)
 
-    def _admit(self, signs: Array, v: Array, price: float) -> Indices:
-        """Give a sign to the columns at zero that most violate optimality, and return them."""
-        held = int(np.count_nonzero(signs))
-        pull = self.target - self.gram.dot(v)
-        violation = (pull if self.positive else np.abs(pull)) - self.levels
-        violation[v.nonzero()] = 0.0
-        if price:
-            violation -= price
-        room = max(1, min(max(8, held), (self.rank - held) // 2))
-        entering = largest(violation / self.lengths, room)
+    def _is_crowded(self, violations: Array, held: int) -> bool:
+        waiting = np.count_nonzero(violations > 0)
+        return bool(waiting > 6 * (self.n - held) + 15 and self.thresholds.all())
+
+    def _leap(self, pull: Array) -> Point:
+        """Guess the support with an interior-point method, on the most promising columns."""
+        self.leaps -= 1
+        promise = (pull if self.positive else np.abs(pull)) / self.thresholds
+        pool, v = np.argsort(-promise)[: 10 * self.n], np.zeros(len(pull))
+        v[pool] = rough_lasso(self.A[:, pool], self.t, self.thresholds[pool], self.positive)
+        return self._settle(np.sign(v), v)
+
+    def _settle(self, signs: Array, near: Array) -> Point:
+        """Drop columns until each coefficient has the sign that was assumed for it."""
+        while True:
+            v, price = self._stationary(signs, near)
+            if not (wrong := (v * signs < 0).nonzero()[0]).size:
+                return Point(v, self.gram.correlations(v), price)
+            signs[wrong] = 0.0
+
+    def _violations(self, v: Array, pull: Array, price: float) -> tuple[Array, int]:
+        """How far each column at zero is from optimal, and how many are not at zero."""
+        levels, support = self.levels + price if price else self.levels, (v != 0).nonzero()[0]
+        violations = (pull if self.positive else np.abs(pull)) - levels
+        violations[support] = 0.0
+        return violations, len(support)
+
+    def _admit(self, signs: Array, violations: Array, pull: Array, held: int) -> Indices:
+        """Give a sign to the columns that most violate optimality, and return them."""
+        # A solution needs at most N columns, and nearly N make the system ill conditioned.
+        room = min(max(self.fewest_entering, held), (self.n - held) // 3, MOST_COLUMNS - held)
+        entering = largest(violations, max(room, 1))
         signs[entering] = np.sign(pull[entering])
         return entering
 
     def _stationary(self, signs: Array, near: Array) -> tuple[Array, float]:
         """The minimiser on the signed columns, if their coefficients could not change sign."""
-        columns = signs.nonzero()[0]
-        v, price = np.zeros(len(signs)), 0.0
+        columns, v, price = (signs != 0).nonzero()[0], np.zeros(len(signs)), 0.0
         if columns.size:
-            block = self.gram.take(columns, 0).take(columns, 1)
-            block.ravel()[:: len(columns) + 1] *= 1 + DAMPING
-            right = (self.target - self.thresholds * signs + self.damping * near)[columns]
+            block, signs = self.gram.block(columns), signs[columns]
+            diagonal = block.ravel()[:: len(columns) + 1]
+            damping = DAMPING * diagonal
+            diagonal += damping
+            right = (
+                self.target[columns] - self.thresholds[columns] * signs + damping * near[columns]
+            )
             if self.radius == np.inf:
                 v[columns] = solve_definite(block, right)
             else:
-                signs = signs[columns]
                 free, slope = solve_definite(block, np.array([right, signs]).T).T
                 price = max(0.0, (signs @ free - self.radius) / (signs @ slope))
                 v[columns] = free - price * slope

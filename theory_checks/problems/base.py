@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -105,7 +104,7 @@ class Problem(ABC):
                 f"no solution of this {self.n} × {self.d} {self.form} problem could be proved "
                 f"optimal to {self.reference_accuracy:g}; X may be singular up to rounding"
             )
-        return replace(best, w=best.w.copy(), dual=best.dual.copy())
+        return Solution(best.w.copy(), best.b, best.dual.copy(), best.objective, best.gap)
 
     @cached_property
     def reference(self) -> Solution | None:

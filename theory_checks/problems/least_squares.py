@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics import proximal
+from theory_checks.numerics import design, proximal
 from theory_checks.numerics.arrays import EPS, LARGEST, Array, frozen, norm, weights_array
 from theory_checks.outcome import AtMost, Verdict
 from theory_checks.problems.base import Problem, refuse_large
@@ -148,7 +148,7 @@ class LeastSquares(Problem):
     ) -> tuple[float, float, Array]:
         """The objective, how far rounding may have moved it, and the reduced residual."""
         reduced, v = self._reduced, w.ravel()
-        residual = reduced.t - reduced.A @ v
+        residual = reduced.t - design.times(reduced.A, v)
         size = norm(residual)
         value = size * size / (2 * self.n) + self._penalty(v)
         if b is not None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics.active_set import MOST_COLUMNS
+from theory_checks.numerics.gram import MOST_COLUMNS
 from theory_checks.numerics.arrays import Array, Indices, index_list
 from theory_checks.numerics.design import Design
 from theory_checks.numerics.pivoting import largest
