@@ -6,7 +6,7 @@ to rounding can defeat their Gram matrices; `least_distance` is slower and copes
 
 import numpy as np
 
-from theory_checks.numerics.arrays import Array
+from theory_checks.numerics.arrays import Array, column_norms, norm
 from theory_checks.numerics.design import Design
 from theory_checks.numerics.pivoting import Pivoting
 
@@ -25,12 +25,15 @@ def constrained(A: Design, t: Array, radius: float) -> Array:
 def basis_pursuit(A: Array, t: Array, fraction: float) -> tuple[Array, Array]:
     """Minimise ‖v‖₁ subject to Av = t. Returns v and the multipliers of the equations.
 
-    The end of the Lasso's path is straight, so the signs at this `fraction` of the largest
-    threshold give both, if it is small enough.
+    The end of the Lasso's path is straight, so the signs at thresholds that are this `fraction`
+    of ‖t‖ give both, if it is small enough.
     """
-    v = penalized(A, t, np.full(A.shape[1], fraction * np.abs(t @ A).max()))
+    lengths = column_norms(A)
+    lengths[lengths == 0] = lengths.max() or 1.0
+    A, costs = A / lengths, 1 / lengths
+    v = penalized(A, t, costs * (fraction * norm(t) / costs.max()))
     support = v.nonzero()[0]
     inverse = np.linalg.pinv(A[:, support], rtol=1e-12)
-    multipliers = np.sign(v[support]) @ inverse
+    multipliers = (np.sign(v) * costs)[support] @ inverse
     v[support] += inverse @ (t - A @ v)
-    return v, multipliers
+    return v * costs, multipliers

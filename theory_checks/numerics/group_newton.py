@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from theory_checks.numerics.arrays import Array
+from theory_checks.numerics.arrays import Array, least_squares
 
 ITERATIONS = 100
 FINEST = 1e-14
@@ -18,8 +18,10 @@ def minimise(A: Array, t: Array, members: Array, weights: Array, positive: bool 
     """
     gram, target, energy = A.T @ A, t @ A, float(t @ t)
     d, diagonal = len(gram), gram.diagonal().copy()
-    if not (target.any() and weights.any()):
+    if not target.any():
         return np.zeros(d)
+    if not (positive or weights.any()):
+        return least_squares(A, t)
     mu = 0.2 * math.sqrt(energy / diagonal.max())
     if positive:
         # No multiplier of vⱼ ≥ 0 exceeds ‖aⱼ‖‖t‖, so that price on (|vⱼ| − vⱼ) enforces it.

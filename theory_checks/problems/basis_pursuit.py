@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,8 +64,11 @@ class BasisPursuit(Problem):
         # Rows of one size, so that a small equation is not mistaken for rounding.
         rows = np.ldexp(1.0, -np.frexp(np.abs(self.X).max(axis=1))[1].clip(-500))
         A, t = self.X * rows[:, None], self.y * rows
-        yield lambda: self._polished(A, t, rows, *active_set.basis_pursuit(A, t, 1e-6))
-        yield lambda: self._polished(A, t, rows, *active_set.basis_pursuit(A, t, 1e-9))
+
+        def by_lasso(fraction: float) -> Solution:
+            return self._polished(A, t, rows, *active_set.basis_pursuit(A, t, fraction))
+
+        yield from (partial(by_lasso, fraction) for fraction in (1e-5, 1e-8, 1e-11))
 
         from theory_checks.numerics import linear_program
 
@@ -88,6 +91,14 @@ class BasisPursuit(Problem):
         if not norm(t - A @ w) <= FEASIBLE * norm(t):
             raise ArithmeticError("the point does not meet the equations")
         value, (dual, bound) = float(np.abs(w).sum()), self._dual(theta * rows)
+        if value - bound > 1e-12 * value:
+            # Scaling all of θ for the rounding in one long column is wasteful: move θ instead.
+            correlations, margins = theta @ A, 8 * EPS * (np.abs(theta) @ np.abs(A))
+            tight = np.abs(correlations) > 1 - 1e-6 - 1e3 * margins
+            wanted = np.sign(correlations) * (1 - margins) - correlations
+            sizes = column_norms(A[:, tight])
+            theta = theta + np.linalg.lstsq((A[:, tight] / sizes).T, wanted[tight] / sizes)[0]
+            dual, bound = max((dual, bound), self._dual(theta * rows), key=lambda pair: pair[1])
         return Solution(frozen(w), 0.0, frozen(dual), value, max(value - bound, 0.0))
 
     def _exact_residual(self, w: Array) -> Fraction:

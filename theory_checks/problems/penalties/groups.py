@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics.gram import MOST_COLUMNS
 from theory_checks.numerics.arrays import Array, Indices, index_list
 from theory_checks.numerics.design import Design
+from theory_checks.numerics.gram import MOST_COLUMNS
 from theory_checks.numerics.pivoting import largest
 from theory_checks.problems.penalties.base import options
 from theory_checks.problems.penalties.group_norms import GroupNorms, Layout, one_weight_each
