@@ -1,10 +1,48 @@
 """Settings shared by every test: seeded, quick property tests and one BLAS thread."""
 
 import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """An empty working directory, so that saved cases land nowhere else."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def command(scratch):
+    """Runs `theory-checks` as a user would, and checks that it shows no traceback."""
+
+    def run(*words):
+        line = [sys.executable, "-m", "theory_checks", *map(str, words)]
+        done = subprocess.run(line, capture_output=True, text=True, check=False)
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def solver_file(scratch):
+    """Writes a solver, which can use `np` and a right `lasso`, and returns its file name."""
+
+    def write(source, name="mine.py"):
+        example = Path(__file__).parent / "examples" / "solvers" / "coordinate_descent.py"
+        preamble = f"import runpy, numpy as np\nlasso = runpy.run_path({str(example)!r})['solve']\n"
+        (scratch / name).write_text(preamble + textwrap.dedent(source))
+        return name
+
+    return write

@@ -16,7 +16,8 @@ from theory_checks.solvers.messages import Description, Mode
 
 INPUTS = "inputs-unchanged"
 CORPUS = {"ordinary": 400, "edge": 700, "hard": 500, "extreme": 400}
-SEARCH = 40
+ROUND = 30
+"""Examples in a round of the search."""
 SHARE = {"quick": 0.2, "standard": 1.0, "thorough": 1.0}
 THOROUGH_PARTS = 12
 """A thorough run is the standard one, then further parts of the corpus with longer searches."""
@@ -33,10 +34,15 @@ class Check:
     option: str | None = None
     """Added to the objective for this check alone."""
     optional: bool = False
-    searches: int = 0
+    rounds: int = 0
+    """Of the search, which takes more for as long as it is climbing."""
     part: int = 0
     trials: tuple[Trial, ...] | None = None
     """Given ones, in place of a part of the corpus."""
+
+    @property
+    def size(self) -> int:
+        return self.count + ROUND * self.rounds
 
     @property
     def is_suite(self) -> bool:
@@ -50,7 +56,7 @@ def checks_for(options: Options, family: Family, description: Description) -> li
             f"optimality-{suite}",
             round(CORPUS[suite] * share),
             (suite,),
-            searches=round(SEARCH * share) * (12 if part else 1),
+            rounds=16 if part else 1,
             part=part,
         )
         for part in range(THOROUGH_PARTS if options.effort == "thorough" else 1)

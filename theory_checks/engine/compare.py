@@ -27,10 +27,10 @@ def compare(old: Any, new: Any, options: Options, progress: Progress | None = No
         after = gather(plan, runner, progress)
         # The search climbs on the new solver, and the old one is then given what it found.
         shared = {check.id for check in old_plan.checks}
-        checks = [replace(check, searches=0) for check in plan.checks if check.id in shared]
-        for check in {check.id: check for check in plan.checks if check.searches}.values():
+        checks = [replace(check, rounds=0) for check in plan.checks if check.id in shared]
+        for check in {check.id: check for check in plan.checks if check.rounds}.values():
             found = tuple(after[check.id].searched)
-            checks.append(replace(check, count=len(found), searches=0, trials=found))
+            checks.append(replace(check, count=len(found), rounds=0, trials=found))
         before = gather(replace(old_plan, checks=checks), old_runner, progress)
         for id, tally in before.items():
             baseline.add(id, (failure.key for failure in tally.failures))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from theory_checks.engine.causes import CAUSES, Diagnosis, Study
-from theory_checks.engine.causes.study import SEVERAL
+from theory_checks.engine.causes.study import SEVERAL, Cause
 from theory_checks.engine.edits import represented
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, Trial, at_level
@@ -32,11 +32,14 @@ def on_probes(examiner: Examiner, family: Family, failure: Finding) -> Diagnosis
 
 
 def on_failures(
-    examiner: Examiner, family: Family, failures: Sequence[Finding]
+    examiner: Examiner, family: Family, failures: Sequence[Finding], only: Cause | None = None
 ) -> Diagnosis | None:
-    # A tiny problem fits many stories, and a large one costs time.
-    telling = sorted(failures, key=lambda f: (min(f.problem.X.shape) < 3, f.problem.X.size))
-    return _first_cause(examiner, family, telling[:5])
+    def awkwardness(finding: Finding) -> tuple[bool, bool, int]:
+        """A tiny or flat problem fits many stories, and a large one costs time."""
+        n, d = finding.problem.X.shape
+        return min(n, d) < 3, n <= d, n * d
+
+    return _first_cause(examiner, family, sorted(failures, key=awkwardness)[:5], only)
 
 
 def probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
@@ -58,7 +61,7 @@ def probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
 
 
 def _first_cause(
-    examiner: Examiner, family: Family, findings: Sequence[Finding]
+    examiner: Examiner, family: Family, findings: Sequence[Finding], only: Cause | None = None
 ) -> Diagnosis | None:
     wrong = [
         f
@@ -69,4 +72,5 @@ def _first_cause(
         return None
     study = Study(examiner, family, wrong)
     with np.errstate(all="ignore"):  # a wrong answer may be of any size
-        return next(filter(None, (test(study) for _, test in CAUSES)), None)
+        tests = [only] if only else [test for _, test in CAUSES]
+        return next(filter(None, (test(study) for test in tests)), None)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from theory_checks.engine import diagnose
+from theory_checks.engine.causes.stopping import absolute_tolerance
 from theory_checks.engine.causes.study import SEVERAL
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.shrink import CLEAR, shrink
@@ -87,19 +89,17 @@ class Sorter:
         found = diagnose.on_probes(self.examiner, self.family, example)
         if found and found.is_general:
             return Explained(example, peers, found.text)
+        on_failures = partial(diagnose.on_failures, self.examiner, self.family)
         if scales := SCALES.intersection(features(example.problem)):
             # Shrinking tried unit size first, so the scale matters.
             off_scale = [f.finding for f in peers if scales <= set(f.traits)]
-            by_scale = diagnose.on_failures(self.examiner, self.family, off_scale)
-            if by_scale and by_scale.kind == "absolute-tolerance":
+            if by_scale := on_failures(off_scale, only=absolute_tolerance):
                 alike = [f for f in peers if f is peers[0] or SCALES.intersection(f.traits)]
                 return Explained(example, alike, by_scale.text)
         alike, text = self._by_traits(example, peers)
-        found = found or diagnose.on_failures(
-            self.examiner, self.family, [f.finding for f in alike]
-        )
-        if found and found.kind == "stops-early":
-            return Explained(example, peers, found.text)
+        found = found or on_failures([f.finding for f in alike])
+        if found and found.kind in ("stops-early", "unit-columns", "diverges"):
+            return Explained(example, peers, found.text)  # which instances show it is incidental
         return Explained(
             example, alike, "; ".join(filter(None, (found and found.text, text))) or None
         )

@@ -9,6 +9,7 @@ from typing import Any, Self
 from theory_checks.errors import InputError, unknown
 from theory_checks.instances.suites import DEFAULT_SUITES, SUITES
 from theory_checks.numerics.arrays import nonnegative
+from theory_checks.problems import FORMS
 from theory_checks.problems.base import valid_accuracy
 from theory_checks.problems.loss import loss_named
 from theory_checks.problems.penalties import Penalty
@@ -110,6 +111,7 @@ def _size(value: Any) -> tuple[int, int]:
 
 
 _TIDY: dict[str, Any] = {
+    "form": lambda value: _among("form", FORMS, str(value))[0],
     "loss": loss_named,
     "accuracy": valid_accuracy,
     "options": lambda value: tuple(name.replace("-", "_") for name in _names(value)),

@@ -42,7 +42,7 @@ def run(plan: Plan, runner: Runner, progress: Progress | None = None) -> Report:
 
 def gather(plan: Plan, runner: Runner, progress: Progress | None = None) -> dict[str, Tally]:
     options, checks = plan.options, plan.checks
-    total, done = sum(check.count + check.searches for check in checks), 0
+    total, done = sum(check.size for check in checks), 0
 
     def advance(check: Check, steps: int = 1) -> None:
         nonlocal done
@@ -66,7 +66,7 @@ def gather(plan: Plan, runner: Runner, progress: Progress | None = None) -> dict
         for batch, tallies in zip(batches, results, strict=True):
             for check, tally in zip(batch, tallies, strict=True):
                 found[id(check)] = tally
-                advance(check, check.count + check.searches)
+                advance(check, check.size)
         parts = [found[id(check)] for check in checks]
 
     tallies_by_id: dict[str, Tally] = {}

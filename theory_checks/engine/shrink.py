@@ -13,6 +13,7 @@ from theory_checks.engine.trial import Finding, Trial, level_of
 from theory_checks.errors import InputError
 from theory_checks.instances import SUITES
 from theory_checks.instances.build import fingerprint
+from theory_checks.instances.features import features
 from theory_checks.problems import Problem
 from theory_checks.solvers.messages import Trouble
 
@@ -21,6 +22,11 @@ SECONDS = 20.0
 """Of the solver's own time."""
 CLEAR = 100
 """A failure by this many times the accuracy is clear, and shrinking never makes one less so."""
+DEGENERACIES = {
+    *("a zero column", "y = 0", "duplicate columns", "a zero row", "repeated rows", "radius 0"),
+    "active features whose correlations tie",
+}
+"""Shrinking brings in none of these, or it could slip from one fault to another."""
 
 
 def shrink(
@@ -63,10 +69,12 @@ def shrink(
 def _simpler(examiner: Examiner, finding: Finding, keep_columns: bool) -> Iterator[Trial]:
     trial = finding.trial
     suite, now = SUITES.get(trial.suite, SUITES["hard"]), _complexity(trial.problem)
+    absent = DEGENERACIES.difference(features(trial.problem))
     for edit in edits(finding, examiner.convention, keep_columns):
         with suppress(InputError, ArithmeticError):  # such as a system made inconsistent
             problem = represented(edit(trial.problem), trial.mode)
-            if _complexity(problem) < now and suite.admits(problem):
+            simpler = _complexity(problem) < now and suite.admits(problem)
+            if simpler and not absent.intersection(features(problem)):
                 earlier = tuple(map(partial(_alike, edit, trial.problem), trial.earlier))
                 yield replace(trial, problem=problem, earlier=earlier, instance=None)
 

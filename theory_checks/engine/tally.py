@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from theory_checks.engine.checks import Check, trials_of
+from theory_checks.engine.checks import ROUND, Check, trials_of
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.report import printable
+from theory_checks.engine.shrink import CLEAR
 from theory_checks.engine.traits import shared_traits
 from theory_checks.engine.trial import TIMELY_SUITES, Finding, Trial
 from theory_checks.instances import Family
@@ -26,6 +27,7 @@ COST = {Trouble.TIMED_OUT: 3, Trouble.DIED: 1}
 PATIENCE = 6
 """Hangs and crashes are slow. At this cost, instances like theirs are left out; at thrice this,
 the check ends."""
+EXTRA_ROUNDS = 10
 CLIMBABLE = 1e-3
 """An error this small a part of the accuracy is rounding, and no lead for the search."""
 
@@ -106,15 +108,28 @@ class CheckRun:
             findings = examiner.judge_all(trials)  # type: ignore[assignment]
         for finding in findings:
             self._record(finding)
-        if check.searches and not self._reason_to_end():
+        self._search(seed)
+        return self.tally
+
+    def _search(self, seed: int) -> None:
+        """The planned rounds, and more while the worst error is near the accuracy and growing."""
+        check, accuracy, stalled = self.check, self.examiner.accuracy, 0
+        for index in range(check.rounds + EXTRA_ROUNDS if check.rounds else 0):
+            excess, choices = self._lead
+            climbing = (
+                choices and excess < CLEAR * accuracy and stalled < 1 + 2 * (excess > accuracy / 30)
+            )
+            if index >= check.rounds and not climbing:
+                return
+            if reason := self._reason_to_end():
+                self._leave_out(ROUND * max(check.rounds - index, 0), reason)
+                return
             from theory_checks.engine.search import search
 
-            name = f"{seed} {check.id} {check.part}"
-            (suite,) = check.suites
-            search(self._try, lambda: self._lead[1], self.family, suite, check.searches, name)
-        elif check.searches:
-            self._leave_out(check.searches, self._reason_to_end())
-        return self.tally
+            # Of the planned rounds every other one roams, in case the lead is a dead end.
+            near = None if index % 2 and index < check.rounds else choices
+            search(self._try, near, self.family, check.suites[0], f"{seed} {check.part} {index}")
+            stalled = 0 if self._lead[0] > 1.5 * excess else stalled + 1
 
     def _try(self, trial: Trial) -> float:
         for admitted in self._admitted([trial], 1):
@@ -142,7 +157,7 @@ class CheckRun:
         if self._cost >= 3 * PATIENCE:
             return "it kept hanging or crashing"
         undecided = self.tally.counts[Verdict.INCONCLUSIVE]
-        if self._cost and undecided > UNDECIDED_SHARE * (self.check.count + self.check.searches):
+        if self._cost and undecided > UNDECIDED_SHARE * self.check.size:
             return "it ran out of time too often; try --max-size or --timeout"
         return "the time budget ran out" if time.monotonic() > self.deadline else None
 

@@ -49,6 +49,10 @@ class _Optimum:
         self.across[self.special] = gain * direction + spread * other / _size(other)
         return _size(fit)
 
+    def lead_with_special(self, spread: float) -> None:
+        """Give the special column the largest correlation with y, by a wide margin."""
+        self.w *= 4.0 / self.align_special(1.6 * max(map(_size, self.across)), spread)
+
     def finish(self) -> None:
         draft = self.draft
         draft.X = np.ascontiguousarray(self.across.T + LAM * np.outer(self.r, self.z))
@@ -82,7 +86,7 @@ def needed_later(draft: Draft) -> None:
 def leaves_the_path(draft: Draft) -> None:
     """The feature that enters first is zero at the optimum."""
     optimum = _Optimum(draft)
-    optimum.w *= 2.0 / optimum.align_special(1.3 * max(map(_size, optimum.across)), 0.6)
+    optimum.lead_with_special(0.6)
     optimum.finish()
 
 
@@ -90,8 +94,8 @@ def leaves_the_path(draft: Draft) -> None:
 def changes_sign(draft: Draft) -> None:
     """A feature enters with one sign and ends with the other."""
     optimum = _Optimum(draft)
-    optimum.w *= 3.0 / optimum.align_special(1.3 * max(map(_size, optimum.across)), 0.8)
-    optimum.w[optimum.special], optimum.z[optimum.special] = -0.3, -1.0
+    optimum.lead_with_special(0.8)
+    optimum.w[optimum.special], optimum.z[optimum.special] = -0.15, -1.0
     optimum.finish()
 
 

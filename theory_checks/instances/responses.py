@@ -15,6 +15,8 @@ def plant(draft: Draft, count: int) -> None:
 
 def respond(draft: Draft, noise: float) -> None:
     draft.y = dot(draft.X, draft.w)
+    # Where terms cancel, rounding would pose a problem of another scale, or an inconsistent one.
+    draft.y[np.abs(draft.y) < 1e-12 * dot(np.abs(draft.X), np.abs(draft.w))] = 0.0
     if noise and draft.family.form in LASSO:
         draft.y = draft.y + noise * draft.normal(draft.n)
 

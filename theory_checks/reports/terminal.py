@@ -15,7 +15,8 @@ _COLOURS |= {"PASSED": 32, "FAILED": 31, "ERROR": 31, "UNDECIDED": 33}
 
 def text(report: Report) -> str:
     options = report.options
-    heading = f"{report.solver}: {report.objective}, loss {options['loss']}"
+    heading = f"{report.solver}: {report.objective}"
+    heading += f", loss {options['loss']}" * (options["form"] == "penalized")
     heading += f", accuracy {options['accuracy']:g}"
     if options["max_size"]:
         heading += ", sizes above {} × {} left out".format(*options["max_size"])
@@ -23,7 +24,7 @@ def text(report: Report) -> str:
     claims = [result for result in report.results if result.is_claim]
     parts = [
         heading,
-        _table([["check", "verdict", "held", "failed", "worst", ""], *map(_row, checks)]),
+        _table([["check", "verdict", "held", "failed", "worst error", ""], *map(_row, checks)]),
     ]
     if claims:
         parts.append(_claims(claims))
@@ -54,12 +55,11 @@ def _row(result: Result) -> list[str]:
 
 
 def _claims(claims: Sequence[Result]) -> str:
-    held = [claim.id for claim in claims if claim.verdict is Verdict.HOLDS]
-    lines = [f"Claims on its answers: {len(held)} of {len(claims)} hold"]
-    for verdict in (Verdict.VIOLATED, Verdict.INCONCLUSIVE, Verdict.VACUOUS):
+    lines = ["Claims of the theory, on a sample of its answers:"]
+    for verdict in (Verdict.HOLDS, Verdict.VIOLATED, Verdict.INCONCLUSIVE, Verdict.VACUOUS):
         if ids := [claim.id for claim in claims if claim.verdict is verdict]:
-            more = f" and {len(ids) - 5} more" if len(ids) > 5 else ""
-            lines.append(f"  {_coloured(verdict)}: {', '.join(ids[:5])}{more}")
+            more = f" and {len(ids) - 3} more" if len(ids) > 3 else ""
+            lines.append(f"  {_coloured(verdict)}: {', '.join(ids[:3])}{more}")
     return "\n".join(lines)
 
 

@@ -32,7 +32,7 @@ def describe(solver: Any, params: Mapping[str, Any]) -> Description:
     values = {name: _plain(v) for name, v in (defaults | held | dict(params)).items()}
     defaults = {name: _plain(value) for name, value in defaults.items()}
     required = [name for name in named if name not in values]
-    package = sys.modules.get(getattr(solver, "__module__", "").partition(".")[0])
+    package = sys.modules.get(str(getattr(solver, "__module__", "")).partition(".")[0])
     version = getattr(package, "__version__", None)
     if estimator and not is_instance:
         solver = solver(**dict.fromkeys(required), **params)

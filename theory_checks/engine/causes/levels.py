@@ -113,6 +113,10 @@ def another_level(study: Study) -> Diagnosis | None:
         return None
     for factor, law in _fitting_laws(measured):
         if fits(law):
+            if factor.endswith(("/lam", "lam)")):
+                fixed = (level_of(measured[0][0]) or 0.0) * law(measured[0][0])
+                text = f"it solves for the {name} {fixed:.4g}, whatever {name} it is given"
+                return Diagnosis("another-level", text, factor)
             text = f"it solves another {name}: its answers are optimal for {name} × {factor}"
             for loss in LOSSES if name == "lam" else ():
                 ratios = (

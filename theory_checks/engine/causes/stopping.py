@@ -1,7 +1,9 @@
 """The method aims at the right objective, and does not get there."""
 
 import re
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,12 @@ from theory_checks.engine.edits import at_unit_size, rescaled
 from theory_checks.instances.features import SCALES, features
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.problems import Penalized
+from theory_checks.problems.penalties import L1
 
 BUDGET = re.compile(r"iter|sweeps|epochs|steps|passes", re.IGNORECASE)
 TOLERANCE = re.compile(r"tol|^eps", re.IGNORECASE)
+TEXTBOOK_WORK = 10_000
+"""Iterations times d, within which an answer is looked for."""
 
 
 def _is_lasso(study: Study) -> bool:
@@ -32,24 +37,49 @@ def returning_zeros(study: Study) -> Diagnosis | None:
     return Diagnosis("zeros", "it returns zeros, however small lam is")
 
 
-def _sweeps(answer: Answer, count: int) -> Array:
-    A, t = answer.problem.plain
-    w, squares = np.zeros(A.shape[1]), column_norms(A) ** 2
-    for j in np.tile(np.flatnonzero(squares), count):
-        target = (t - A @ w) @ A[:, j] + squares[j] * w[j]
-        w[j] = np.sign(target) * max(abs(target) - answer.problem.n * answer.problem.lam, 0)
-        w[j] /= squares[j]
-    return w
+def _sweeps(problem: Penalized) -> Iterator[Array]:
+    A, t = problem.plain
+    w, squares = np.zeros(problem.d), column_norms(A) ** 2
+    while True:
+        for j in np.flatnonzero(squares):
+            target = (t - A @ w) @ A[:, j] + squares[j] * w[j]
+            w[j] = np.sign(target) * max(abs(target) - problem.n * problem.lam, 0) / squares[j]
+        yield w
+
+
+def _gradient_steps(problem: Penalized) -> Iterator[Array]:
+    A, t = problem.plain
+    w, step = np.zeros(problem.d), 1 / (float(np.linalg.norm(A, 2)) ** 2 or 1.0)
+    while True:
+        w = L1().prox(w + step * (t - A @ w) @ A, step * problem.n * problem.lam)
+        yield w
 
 
 @cause(rank=8)
-def few_sweeps(study: Study) -> Diagnosis | None:
-    if not _is_lasso(study) or sum(np.count_nonzero(a.w) > 1 for a in study.answers) < SEVERAL:
+def textbook_iterate(study: Study) -> Diagnosis | None:
+    """Each answer is, to many digits, an iterate of a textbook method."""
+    answers = study.answers
+    if not _is_lasso(study) or sum(np.count_nonzero(a.w) > 1 for a in answers) < SEVERAL:
         return None
-    for count, name in ((1, "one sweep"), (2, "two sweeps"), (3, "three sweeps")):
-        if all(np.allclose(a.w, _sweeps(a, count), rtol=1e-6, atol=0) for a in study.answers):
-            text = f"it stops early: its answers are {name} of coordinate descent from zero"
-            return Diagnosis("one-sweep" if count == 1 else "stops-early", text)
+
+    def steps_to(method: Callable[[Penalized], Iterator[Array]], a: Answer) -> int | None:
+        iterates = enumerate(islice(method(a.problem), TEXTBOOK_WORK // a.problem.d), 1)
+        near = 1e-9 * np.abs(a.w).max()
+        return next((count for count, w in iterates if np.abs(w - a.w).max() <= near), None)
+
+    for method, unit, name in (
+        (_sweeps, "sweep", "coordinate descent"),
+        (_gradient_steps, "step", "proximal gradient"),
+    ):
+        counts = list(takewhile(bool, (steps_to(method, a) or 0 for a in answers)))
+        if len(counts) < len(answers):
+            continue
+        if len(set(counts)) > 1 and (found := absolute_tolerance(study) or tighter_settings(study)):
+            return found
+        span = " to ".join(map(str, sorted({min(counts), max(counts)})))
+        span = f"one {unit}" if span == "1" else f"{span} {unit}s"
+        text = f"it stops early: its answers are {span} of {name} from zero"
+        return Diagnosis("one-sweep" if span == "one sweep" else "stops-early", text)
     return None
 
 
@@ -132,6 +162,7 @@ def unconverged(study: Study) -> Diagnosis | None:
 
     near = all(f.certificate.excess < 0.2 and f.problem.d > 1 for f in study.wrong)
     lasso = study.family.form != "basis-pursuit" and study.family.penalty == "l1"
+    near = near and all(f.problem.n > f.problem.d for f in study.wrong)
     generic = not any("tied correlations" in features(f.problem) for f in study.wrong)
     if near and lasso and generic and study.all_cured(uncorrelated):
         text = (
