@@ -50,7 +50,16 @@ class Pivoting:
             point = moved if downhill else self._careful(point)
             if point.optimal or np.count_nonzero(point.v) > FULL:
                 break
-        return point.v
+        return self._without_dust(point.v)
+
+    def _without_dust(self, v: Array) -> Array:
+        """A tie can leave a coefficient that is zero but for rounding."""
+        support = (v != 0).nonzero()[0]
+        sizes = np.abs(v[support])
+        if support.size and sizes.min() < DAMPING * sizes.max():
+            effects = sizes**2 * self.gram.block(support).diagonal()
+            v[support[effects < 1e-28 * (self.t @ self.t)]] = 0.0
+        return v
 
     def _value(self, point: Point) -> float:
         return float(self.thresholds @ np.abs(point.v) - point.v @ (self.target + point.pull) / 2)

@@ -57,7 +57,8 @@ class Constrained(LeastSquares):
 
     def _dual(self, theta: Array, v: Array) -> Dual:
         reduced = self._reduced
-        correlation = float(np.abs(theta @ reduced.A).max()) + self._rounding * norm(theta)
+        rounding = 2 * EPS * self._design_size * norm(theta)
+        correlation = float(np.abs(theta @ reduced.A).max()) + rounding
         best = Dual(theta, reduced.dual_value(theta) - self.radius * correlation)
         slack = np.abs(v).sum() < self.radius * (1 - 1e-9)
         if slack and self.radius * correlation > 1e-11 * self.scale and not reduced.large:

@@ -108,9 +108,9 @@ class LeastSquares(Problem):
         return float(self._reduced.lengths.max()) / math.sqrt(self.n)
 
     @cached_property
-    def _rounding(self) -> float:
-        """About the most that rounding adds to the product of A and a unit vector."""
-        return 2 * EPS * (self._X_size if self._reduced.trivial else norm(self._reduced.lengths))
+    def _design_size(self) -> float:
+        """‖A‖_F. Rounding adds about 2·EPS of this, at most, to A times a unit vector."""
+        return self._X_size if self._reduced.trivial else norm(self._reduced.lengths)
 
     @property
     def _too_wide_to_factor(self) -> bool:
@@ -153,7 +153,7 @@ class LeastSquares(Problem):
         value = size * size / (2 * self.n) + self._penalty(v)
         if b is not None:
             value += float(np.square(b - self.best_intercept(w)).sum()) / 2
-        noise = self._rounding * norm(v) + 2 * EPS * reduced.t_size
+        noise = 2 * EPS * (self._design_size * norm(v) + reduced.t_size)
         blur = noise * (size + noise) / self.n + 2 * EPS * value
         # Huge coefficients that cancel make the value in floats worthless.
         far_off = 2 * self.scale < value < math.inf and blur <= 1e-10 * value

@@ -103,7 +103,7 @@ class Penalized(LeastSquares):
         theta, doubt = (theta, 0.0) if self._free is None else self._projected(self._free, theta)
         if not self.lam:
             return Dual(theta, reduced.dual_value(theta) - doubt)
-        rounding = self._rounding * norm(theta) / penalty.least_weight(len(v))
+        rounding = 2 * EPS * self._design_size * norm(theta) / penalty.least_weight(len(v))
         size = penalty.dual_norm_near(theta @ reduced.A, v) * (1 + 8 * EPS) + rounding
         scaled = theta * (self.lam / size) if size > self.lam else theta
         best = Dual(scaled, reduced.dual_value(scaled) - doubt)
@@ -135,7 +135,10 @@ class Penalized(LeastSquares):
 
     def _methods(self) -> Iterator[Method]:
         A, t = self._reduced.A, self._reduced.t
-        penalty, weight = self.flat_penalty, self.n * self.lam
+        penalty = self.flat_penalty
+        # Any larger weight has the same solution, and only strains the methods.
+        ample = 2 * self._design_size * self._reduced.t_size / penalty.least_weight(A.shape[1])
+        weight = min(self.n * self.lam, ample)
         if self._free is not None and self._free.all():
             penalty, weight = L1(positive=penalty.positive), 0.0
             yield lambda: self._solution(self._unpenalized_fit(self.plain[0]))
