@@ -96,6 +96,7 @@ def test_a_rounding_error_of_a_signal_has_no_sign_to_recover():
         lambda: claims["kkt"].check(Penalized([[1]], [1], 1), w=[1, 2]),
         lambda: claims["kkt"].check([[1]]),
         lambda: Model([[1, 2]], [1]),
+        lambda: claims["hessian-rank"].evaluate(Model(np.ones((1, 2001)), np.ones(2001))),
         lambda: Model([[1, 2]], [1, 0], [1, 2]),
         lambda: Draws([[1]], [1], sigma=0, lam=1),
         lambda: Draws([[1]], [1], sigma=1, lam=1, draws=10**12),

@@ -9,7 +9,7 @@ from __future__ import annotations
 from math import sqrt
 from typing import TYPE_CHECKING
 
-from theory_checks.claims.claim import Finding, Sides, claim, premise
+from theory_checks.claims.claim import Claim, Finding, Sides, claim, premise
 from theory_checks.claims.gaussian import orthonormal
 from theory_checks.claims.notation import l2, linf
 from theory_checks.claims.premises import (
@@ -36,6 +36,13 @@ def _linf_bound(draws: Draws) -> float:
 
 def _failed(f: PenalizedFit) -> bool:
     return not witness_succeeds.test(f)[0]
+
+
+def _as_likely_as_the_witness(part: Claim) -> None:
+    @part.over_draws("Pr(ζ ≥ 1) ≤ p_V", SOLVED_DRAWS, *LIKELY)
+    def _(draws: Draws) -> Sides:
+        yield draws.never_violated(part, draws.fits)
+        yield draws.at_most_often([_failed(f) for f in draws.fits], draws.p_V)
 
 
 @premise("some |w*_j| > ‖G_SS⁻¹g_S‖∞ + λ‖G_SS⁻¹‖∞")
@@ -90,10 +97,7 @@ def thm2_unique(f: PenalizedFit) -> Sides:
     yield AtMost(l2(f.w - f.witness.w), 0, f.xi + f.eta)
 
 
-@thm2_unique.over_draws("Pr(ζ ≥ 1) ≤ p_V", SOLVED_DRAWS, *LIKELY)
-def _(draws: Draws) -> Sides:
-    yield draws.never_violated(thm2_unique, draws.fits)
-    yield draws.at_most_often([_failed(f) for f in draws.fits], draws.p_V)
+_as_likely_as_the_witness(thm2_unique)
 
 
 @claim(
@@ -113,10 +117,7 @@ def thm2_no_false_inclusion(f: PenalizedFit) -> Sides:
     yield AtMost(f.off, 0, f.eta)
 
 
-@thm2_no_false_inclusion.over_draws("Pr(ζ ≥ 1) ≤ p_V", SOLVED_DRAWS, *LIKELY)
-def _(draws: Draws) -> Sides:
-    yield draws.never_violated(thm2_no_false_inclusion, draws.fits)
-    yield draws.at_most_often([_failed(f) for f in draws.fits], draws.p_V)
+_as_likely_as_the_witness(thm2_no_false_inclusion)
 
 
 @claim(

@@ -16,6 +16,8 @@ from theory_checks.geometry import restricted_eigenvalue as curvature
 from theory_checks.geometry.restricted_eigenvalue import Cone
 from theory_checks.numerics.arrays import EPS, Array, finite_array, norm
 
+MAX_SQUARE = 2000
+"""The most columns for a claim that needs a d × d matrix."""
 THOROUGH = 20
 """Rounds of the semidefinite method. With none, only the bounds that cost a solve are used."""
 
@@ -80,7 +82,12 @@ class Model:
 
     @cached_property
     def G(self) -> Array:
+        self._refuse_many_columns()
         return design.gram(self.X)
+
+    def _refuse_many_columns(self) -> None:
+        if self.d > MAX_SQUARE:
+            raise InputError(f"this claim takes up to {MAX_SQUARE:,} columns, but X has {self.d:,}")
 
     @cached_property
     def spectrum(self) -> tuple[Array, Array]:
@@ -104,6 +111,7 @@ class Model:
     @cached_property
     def null_vectors(self) -> Array:
         """An orthonormal basis of null(X), as rows."""
+        self._refuse_many_columns()
         return np.asarray(np.linalg.svd(self.X, full_matrices=self.d > self.n)[2][self.rank :])
 
     @cached_property

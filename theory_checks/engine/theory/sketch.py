@@ -94,6 +94,10 @@ class Workshop:
         X[:, outside] -= X[:, support] @ A.T * excess
         return X
 
+    def incoherent_with_signal(self) -> tuple[Array, Array]:
+        w_star = self.signal()
+        return self.incoherent(w_star != 0, self.rng.uniform(0.2, 0.95)), w_star
+
     def fit(self, problem: Problem, w_star: Array) -> Fit:
         """The reference, or an answer at the edge of the accuracy that it promises."""
         w, accuracy = problem.solve().w, 10.0 ** -min(self.sketch.digits, EXACT)
