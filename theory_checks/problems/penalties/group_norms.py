@@ -73,6 +73,9 @@ class GroupNorms(Penalty):
     def minimise(self, A: Design, t: Array, weight: float) -> Array:
         A, layout = np.asarray(A), self.layout(A.shape[1])
         v = group_newton.minimise(A, t, layout.members(), weight * layout.weights, self.positive)
+        # Newton's method is slow to reach zero from exactly lam_max.
+        if norm(A @ v) < 1e-6 * norm(t) and self.dual_norm(t @ A) <= weight * (1 + 1e-12):
+            return np.zeros(len(v))
         return self._snapped(A, t, weight, v)
 
     def _snapped(self, A: Array, t: Array, weight: float, v: Array) -> Array:
