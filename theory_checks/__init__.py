@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from theory_checks.api import check as check
     from theory_checks.api import compare as compare
     from theory_checks.api import replay as replay
+    from theory_checks.engine.verify import verify as verify
     from theory_checks.errors import InputError as InputError
     from theory_checks.geometry.restricted_eigenvalue import (
         restricted_eigenvalue as restricted_eigenvalue,
@@ -38,6 +39,7 @@ _HOMES = {
     "Constrained": "problems",
     "Penalized": "problems",
     "assert_optimal": "problems",
+    "verify": "engine.verify",
     "L1": "problems.penalties",
     "Groups": "problems.penalties",
     "check": "api",

@@ -20,6 +20,7 @@ from theory_checks.engine.plan import Plan, running
 from theory_checks.engine.report import Report
 from theory_checks.errors import unknown
 from theory_checks.outcome import Verdict
+from theory_checks.solvers import launch
 from theory_checks.solvers.sources import source_of
 
 __all__ = ["parametrize_with_checks"]
@@ -79,6 +80,8 @@ def parametrize_with_checks(
 
     The options are those of `tc.check`. `expected_failures` maps ids to reasons.
     """
+    if launch.is_child:  # the test module is being imported only for the solver in it
+        return pytest.mark.skip
     run = _Run(solver, {"form": form, **options})
     ids, expected = run.ids(), expected_failures or {}
     for id in expected:

@@ -21,7 +21,8 @@ ORDINARY = {"suite": "ordinary", "effort": "quick", "max_size": "12x12"}
 EDGE = {"suite": "edge", "max_size": "8x8"}
 HARD = {"suite": "hard", "effort": "quick", "max_size": "12x12"}
 STRUCTURED = {"suite": "ordinary", "effort": "quick", "max_size": "10x5"}
-SLOW = """one_percent_more root_n twice_lam thirty_sweeps rounds_small_to_zero clips_large floors_lam
+SLOW = """
+    one_percent_more root_n twice_lam thirty_sweeps rounds_small_to_zero clips_large floors_lam
     drops_relatively_small short_path gives_up_near_lam_max drops_the_uncorrelated one_recheck
     slack_recheck best_hundred at_most_128_active first_256_columns first_128_rows
     loses_a_block_remainder other_lam_when_wide normalises_by_y drops_constant_columns

@@ -49,7 +49,9 @@ class Check:
         return self.id.startswith("optimality-")
 
 
-def checks_for(options: Options, family: Family, description: Description) -> list[Check]:
+def checks_for(
+    options: Options, family: Family, convention: Convention, description: Description
+) -> list[Check]:
     share = SHARE[options.effort]
     checks = [
         Check(
@@ -68,6 +70,7 @@ def checks_for(options: Options, family: Family, description: Description) -> li
     return checks + [
         replace(check, count=round(check.count * scale), suites=suites)
         for check in calls
+        if check.option not in convention.built_in
         if (suites := tuple(suite for suite in check.suites if suite in calm))
     ]
 
@@ -85,7 +88,7 @@ def _call_checks(options: Options, family: Family, description: Description) -> 
         **dict.fromkeys(("float32", "read-only", "integer"), "validates" in description.tags),
     }
     for check in (
-        Check("warm-start", 40, mode=Mode.WARM_START),
+        Check("warm-start", 80, mode=Mode.WARM_START),
         Check("float32", 12, ("ordinary",), Mode.FLOAT32),
         Check("read-only", 12, mode=Mode.READ_ONLY),
         Check("integer", 16, mode=Mode.INTEGER),
@@ -101,7 +104,7 @@ def _call_checks(options: Options, family: Family, description: Description) -> 
         varies = family.penalty in ("l1", "groups", "tree") and not family.fixed_penalty
         for option, takes in (
             ("sample_weight", "sample_weight" in description.fit_parameters),
-            ("weights", takes_weights and varies and family.block == 1),
+            ("weights", takes_weights and varies),
         ):
             if takes and option not in family.options:
                 yield Check(option.replace("_", "-"), 80, option=option, optional=True)
@@ -123,7 +126,7 @@ def trials_of(check: Check, family: Family, convention: Convention) -> Iterator[
         if check.is_suite or check.option:
             yield replace(trial, instance=instance)
         elif check.mode in SEQUENCES:
-            earlier = replace(trial, problem=_before(problem, index, family, convention))
+            earlier = replace(trial, problem=_before(trial, index, convention))
             yield replace(trial, earlier=(earlier,), continues=True)
         elif check.mode is Mode.SPARSE:
             yield replace(trial, mode=Mode.SPARSE_ROWS) if index % 4 > 1 else trial
@@ -142,12 +145,16 @@ def _rounded(problem: Problem, mode: Mode) -> Problem:
     return represented(problem, mode)
 
 
-def _before(problem: Problem, index: int, family: Family, convention: Convention) -> Problem:
+def _before(trial: Trial, index: int, convention: Convention) -> Problem:
     """Another problem of the same shape, alike in one of the ways that a cache might go by."""
-    spec = Spec("ordinary", problem.n, problem.d, index, ("dense-signal",))
-    draft = build(spec, Family(family.form), exact_size=True).problem
+    problem = trial.problem
+    spec = Spec("ordinary", problem.n, problem.d, index, ("dense-signal",), ratio=0.05)
+    draft = build(spec, Family(problem.form), exact_size=True).problem
     X, y, level = problem.X, problem.y, level_of(problem)
     other_y = draft.y if y.ndim == 1 else np.outer(draft.y, np.arange(1.0, y.shape[1] + 1))
+    if trial.mode is Mode.WARM_START and level is not None and index % 8 < 6:
+        # The worst start has many nonzeros, none of which belong.
+        return at_level(problem, level_of(draft) or 1.0, convention, X=draft.X, y=other_y)
     one_entry = X.copy()
     one_entry[problem.n // 2, problem.d // 2] += 2.0
     X, y = (

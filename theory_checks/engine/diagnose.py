@@ -39,7 +39,10 @@ def on_failures(
         n, d = finding.problem.X.shape
         return min(n, d) < 3, n <= d, n * d
 
-    return _first_cause(examiner, family, sorted(failures, key=awkwardness)[:5], only)
+    # Problems of one shape would let a factor in N or d pass for a constant.
+    shapes = {finding.problem.X.shape: finding for finding in reversed(failures)}
+    varied = shapes.values() if len(shapes) >= SEVERAL else failures
+    return _first_cause(examiner, family, sorted(varied, key=awkwardness)[:5], only)
 
 
 def probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
@@ -55,7 +58,7 @@ def probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
                 break
             lower = at_level(found.problem, found.problem.lam / 8, examiner.convention)
             found = examiner.judge(replace(trial, problem=lower))
-        if found.reply.trouble in (Trouble.TIMED_OUT, Trouble.DIED):
+        if found.reply.trouble in (Trouble.TIMED_OUT, Trouble.DIED) or examiner.is_late:
             return
         yield found
 
@@ -73,4 +76,4 @@ def _first_cause(
     study = Study(examiner, family, wrong)
     with np.errstate(all="ignore"):  # a wrong answer may be of any size
         tests = [only] if only else [test for _, test in CAUSES]
-        return next(filter(None, (test(study) for test in tests)), None)
+        return next(filter(None, (test(study) for test in tests if not examiner.is_late)), None)

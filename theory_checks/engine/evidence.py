@@ -34,7 +34,7 @@ def fault_of(
         if reply.trouble
         else "",
         "cause": diagnosis or "",
-        "loses": lost_guarantee(example, [f.finding for f in failures], accuracy),
+        "loses": lost_guarantee(example, accuracy),
         "seen": ", ".join(f"{count} in {check}" for check, count in checks.items())
         if len(failures) > 1
         else "",

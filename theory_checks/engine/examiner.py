@@ -1,5 +1,7 @@
 """Putting trials to a solver."""
 
+import math
+import time
 from collections.abc import Iterable, Iterator
 
 from theory_checks.engine.trial import Finding, Trial, assess, request_for
@@ -15,6 +17,8 @@ class Examiner:
         self.runner, self.convention, self.accuracy = runner, convention, accuracy
         self.history: list[Trial] = []
         """The calls that the solver's present process has had, in case it keeps state."""
+        self.deadline = math.inf
+        """On the monotonic clock: when to stop running, shrinking or diagnosing."""
         self.timeouts_in_a_row = self.deaths_in_a_row = 0
 
     def judge(self, trial: Trial) -> Finding:
@@ -47,6 +51,10 @@ class Examiner:
 
     def assess(self, trial: Trial, reply: Reply) -> Finding:
         return assess(trial, reply, self.convention, self.accuracy)
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() > self.deadline
 
     @property
     def has_given_up(self) -> bool:

@@ -1,5 +1,6 @@
 """Sorting failures into a few faults, each with a small case and a cause."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +21,8 @@ from theory_checks.outcome import Verdict
 from theory_checks.solvers.messages import Mode, Trouble
 
 MOST_FAULTS = 4
+TELLING = 0.3
+"""Traits that a larger share of the passes have do not mark out a fault."""
 UNREPEATABLE = "it did not fail again on the same calls in a new process; is it random?"
 
 CALLS = {
@@ -34,6 +37,12 @@ CALLS = {
     Mode.REFIT: "a second fit, on other data",
     Mode.WARM_START: "a warm start from other data",
 }
+ASPECTS = {
+    "inputs-unchanged": "it works in place on its input, where it should work on a copy",
+    "exact-zeros": "its answer is not the output of a thresholding step",
+}
+EVERYWHERE = ("stops-early", "unit-columns", "diverges", "another-objective", "ridge")
+"""Kinds of cause for which it is incidental which instances show them."""
 
 
 class Explained(NamedTuple):
@@ -49,6 +58,9 @@ class Sorter:
     passes: Callable[[str], Sequence[set[str]]]
     """The traits of the instances of a suite that it got right."""
 
+    seconds: float
+    """For shrinking a fault, and as long again for diagnosing it."""
+
     def faults(self, failures: Sequence[Failure]) -> Iterator[Explained]:
         """Every symptom gets a fault, and past `MOST_FAULTS` that one takes all that are left."""
         left, count = sorted(failures, key=self._plainness), 0
@@ -61,8 +73,7 @@ class Sorter:
             fault = self._explain(peers)
             if count >= MOST_FAULTS and len(fault.failures) < len(peers):
                 others = f"{len(peers) - len(fault.failures)} of these may have other causes"
-                text = "; ".join(filter(None, (fault.diagnosis, others)))
-                fault = Explained(fault.example, peers, text)
+                fault = Explained(fault.example, peers, _joined(fault.diagnosis, others))
             yield fault
             covered = set(map(id, fault.failures))
             left = [failure for failure in left if id(failure) not in covered]
@@ -78,40 +89,44 @@ class Sorter:
         first = peers[0].finding
         if first.reply.trouble is Trouble.TIMED_OUT:  # every further try would cost the timeout
             return Explained(first, peers, self._by_traits(first, peers)[1])
+        self.examiner.deadline = time.monotonic() + self.seconds
         example = self._reproduced(peers[0])
+        self.examiner.deadline = time.monotonic() + self.seconds
         if example is None:
             return Explained(first, peers, UNREPEATABLE)
         if text := self._of_the_call(example, peers):
-            stateful = bool(example.trial.earlier) and example.trial.mode is Mode.PLAIN
             mode = first.trial.mode.removesuffix("-rows")
-            alike = [f for f in peers if stateful or f.finding.trial.mode.startswith(mode)]
-            return Explained(example, alike, text)
+            alike = [f for f in peers if f.finding.trial.mode.startswith(mode)]
+            return Explained(example, peers if example.trial.earlier else alike, text)
+        if first.trial.aspect != "optimality":
+            return Explained(example, peers, ASPECTS[first.trial.aspect])
         found = diagnose.on_probes(self.examiner, self.family, example)
         if found and found.is_general:
             return Explained(example, peers, found.text)
         on_failures = partial(diagnose.on_failures, self.examiner, self.family)
-        if scales := SCALES.intersection(features(example.problem)):
-            # Shrinking tried unit size first, so the scale matters.
-            off_scale = [f.finding for f in peers if scales <= set(f.traits)]
-            if by_scale := on_failures(off_scale, only=absolute_tolerance):
-                alike = [f for f in peers if f is peers[0] or SCALES.intersection(f.traits)]
-                return Explained(example, alike, by_scale.text)
+        # Shrinking tries unit size first, so an example that is still off scale needs to be.
+        scales = SCALES.intersection(features(example.problem))
+        off_scale = [f for f in peers if SCALES.intersection(f.traits)]
+        evidence = [f.finding for f in off_scale if scales <= set(f.traits)]
+        if by_scale := on_failures(evidence, only=absolute_tolerance):
+            apart = {id(f) for f in off_scale}
+            peers = [f for f in peers if f is peers[0] or (id(f) in apart) == bool(scales)]
+            if scales:
+                return Explained(example, peers, by_scale.text)
         alike, text = self._by_traits(example, peers)
         found = found or on_failures([f.finding for f in alike])
-        if found and found.kind in ("stops-early", "unit-columns", "diverges"):
-            return Explained(example, peers, found.text)  # which instances show it is incidental
-        return Explained(
-            example, alike, "; ".join(filter(None, (found and found.text, text))) or None
-        )
+        if found and found.kind in EVERYWHERE:
+            return Explained(example, peers, found.text)
+        return Explained(example, alike, _joined(found and found.text, text))
 
     def _reproduced(self, failure: Failure) -> Finding | None:
         """The failure shrunk, and then confirmed in a new process, as a replay will have it."""
         examiner, first = self.examiner, failure.finding
         fixed = bool(self.family.columns) or self.family.block > 1
-        calls = (
-            0 if first.trial.saved_as else RESTARTS if first.reply.trouble is Trouble.DIED else None
+        calls = RESTARTS if first.reply.trouble is Trouble.DIED else None
+        small = (
+            first if first.trial.saved_as else shrink(examiner, first, calls, keep_columns=fixed)
         )
-        small = first if calls == 0 else shrink(examiner, first, calls, keep_columns=fixed)
         if (again := examiner.judge_afresh(small.trial)).symptom == first.symptom:
             return again
         again = examiner.judge_afresh(first.trial)
@@ -144,17 +159,18 @@ class Sorter:
         near = [f.traits for f in peers if f.finding.trial.suite == suite]
         survivors = [name for name in features(example.problem) if name in peers[0].traits]
         shared = shared_traits(survivors, near, passes)
-        alike = []
-        for name in dict.fromkeys(f.finding.trial.suite for f in peers):
-            among = [f for f in peers if f.finding.trial.suite == name]
-            having = [f for f in among if set(shared) <= set(f.traits)]
-            # Where the traits mark only some failures, they may be there by chance.
-            alike += having if name == suite or len(having) >= 0.85 * len(among) else []
-        if not shared or len(alike) < 2:
+        passing = sum(set(shared) <= traits for traits in passes) / max(len(passes), 1)
+        alike = [f for f in peers if set(shared) <= set(f.traits)]
+        if not shared or passing > TELLING:
+            return peers, None
+        if len(alike) < 2:
             return alike, None
-        passing = sum(set(shared) <= traits for traits in passes) / len(passes)
         which = "all" if len(alike) == len(peers) else "these"
         return alike, (
             f"{which} {len(alike)} failures have {' and '.join(shared)}, "
             f"against {passing:.0%} of the {suite} instances that pass"
         )
+
+
+def _joined(*clauses: str | None) -> str | None:
+    return "; ".join(filter(None, clauses)) or None

@@ -12,6 +12,8 @@ from theory_checks.engine.tally import Tally
 from theory_checks.engine.trial import Finding
 from theory_checks.instances import Family, Spec, build
 from theory_checks.outcome import Verdict
+from theory_checks.problems import Constrained, Penalized
+from theory_checks.problems.certificate import abridged
 from theory_checks.solvers.messages import Mode
 
 SAMPLE = 16
@@ -38,31 +40,31 @@ def claim_results(family: Family, tallies: Iterable[Tally], accuracy: float) -> 
     return [Result.of(id, counts[id], is_claim=True) for id in claim_ids(family)]
 
 
-def lost_guarantee(example: Finding, others: Sequence[Finding], accuracy: float) -> str:
-    """The weightiest claim that these wrong answers break, with both its sides."""
-    broken = [
-        (CATALOG[id].priority or 0, finding is not example, id, outcome.sides, finding.problem)
-        for finding in _sample([example]) + _sample(others)
-        for id, outcome in _outcomes(finding, accuracy).items()
-        if outcome.verdict is Verdict.VIOLATED and outcome.sides
-    ]
-    if not broken:
+def lost_guarantee(finding: Finding, accuracy: float) -> str:
+    """The weightiest claim that this wrong answer breaks, with both its sides."""
+    problem, best = finding.problem, finding.problem.reference
+    if not (best and finding.w is not None and _sample([finding])):
         return ""
-    _, elsewhere, id, (lhs, rhs, slack), problem = min(broken, key=lambda entry: entry[:2])
-    where = f"on another instance, of {problem.n} × {problem.d}" if elsewhere else "here"
-    return (
-        f"{id}: {CATALOG[id].title}\n{CATALOG[id].statement}\n"
-        f"{where}, {lhs:.4g} > {rhs:.4g} + slack {slack:.2g}"
-    )
+    # The theorems hold for any w*. Least squares on the optimum's support leaves little noise.
+    truth = best.w.copy()
+    if isinstance(problem, Penalized) and (support := truth.ravel() != 0).any():
+        A, t = problem.plain
+        truth.ravel()[support] = np.linalg.lstsq(A[:, support], t)[0]
+    for id, outcome in claims_on_answer(problem, truth, finding.w, accuracy).items():
+        if outcome.verdict is Verdict.VIOLATED and outcome.sides and outcome.sides.rhs >= 0:
+            claim, (lhs, rhs, slack) = CATALOG[id], outcome.sides
+            given = f"with w* = {abridged(truth)}, " * claim.needs_truth
+            return f"{id}: {claim.title}\n{given}{lhs:.4g} > {rhs:.4g} + slack {slack:.2g}"
+    return ""
 
 
 def _sample(findings: Sequence[Finding]) -> list[Finding]:
-    """Those most likely to meet the premises: little noise, the true radius, enough rows."""
+    """Those most likely to meet the premises: little noise, enough rows, a sparse signal."""
 
     def promise(finding: Finding) -> tuple[bool, int]:
         instance, problem = finding.trial.instance, finding.problem
         traits = instance.spec.traits if instance else ()
-        apt = 2 * ("true-radius" in traits) + bool({"quiet", "noiseless"}.intersection(traits))
+        apt = bool({"quiet", "noiseless"}.intersection(traits))
         return problem.X.size <= 200, apt + (problem.n > problem.d) - ("dense-signal" in traits)
 
     usable = [
@@ -77,4 +79,7 @@ def _sample(findings: Sequence[Finding]) -> list[Finding]:
 def _outcomes(finding: Finding, accuracy: float) -> dict[str, Outcome]:
     assert finding.w is not None
     truth = finding.trial.instance.truth if finding.trial.instance else None
+    if isinstance(finding.problem, Constrained) and truth is not None and truth.any():
+        # The theorems hold for any w*, and need one on the sphere.
+        truth = truth * (finding.problem.radius / np.abs(truth).sum())
     return claims_on_answer(finding.problem, truth, finding.w, accuracy)

@@ -54,12 +54,16 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
     kind = _kind(options, description)
     fixed = options.penalty if isinstance(options.penalty, Penalty) else None
     own = {name: known[name] for name in ("weights", *STRUCTURES) if name in known}
+    # A structure that nobody chose is only a default, and is better varied.
+    chosen = {*options.params, *description.customised}
+    if isinstance(options.penalty, str) or type(own.get("groups")) is int:
+        own = {name: value for name, value in own.items() if name in chosen}
     block = own.pop("groups") if type(own.get("groups")) is int else None
     if block is not None:
         if block < 1 or own:
             raise InputError(f"groups={block} must be at least 1, and takes no fixed weights")
         built_in |= {"groups", "weights"}
-    elif own and not (kind == "fused" and options.penalty and not description.customised):
+    elif own:
         fixed = _own_penalty(kind, own, positive="positive" in extras)
     if fixed:
         built_in |= set(fixed.arguments()) - set(description.required)

@@ -73,7 +73,7 @@ class Plan:
             raise InputError("exact-zeros is checked only for the l1 penalty on one response")
         plan = cls(source, options, description, family, convention, [])
         plan.checks.extend([*plan._saved_cases(), *plan._data()])
-        plan.checks.extend(checks_for(options, family, description))
+        plan.checks.extend(checks_for(options, family, convention, description))
         return plan
 
     @property

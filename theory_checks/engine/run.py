@@ -93,8 +93,8 @@ def _run_checks(
     tallies = []
     for index, check in enumerate(checks):
         now, share = time.monotonic(), check.count / (sum(c.count for c in checks[index:]) or 1)
-        deadline = now + (end - now) * (share or 1)
-        running = CheckRun(check, examiner, plan.family, deadline, partial(advance, check))
+        examiner.deadline = now + (end - now) * (share or 1)
+        running = CheckRun(check, examiner, plan.family, partial(advance, check))
         tallies.append(running.run(plan.options.seed))
     return tallies
 
@@ -138,8 +138,8 @@ def _faults(
     def passes(suite: str) -> list[set[str]]:
         return tallies.get(f"optimality-{suite}", Tally(suite)).passing_traits
 
-    faults = []
-    for explained in Sorter(examiner, plan.family, passes).faults(failures):
+    faults, seconds = [], min(20.0, max(1.0, (plan.options.time_budget or math.inf) / 20))
+    for explained in Sorter(examiner, plan.family, passes, seconds).faults(failures):
         example = explained.example
         path = example.trial.saved_as
         if path is None:

@@ -18,8 +18,6 @@ from theory_checks.problems import Problem
 from theory_checks.solvers.messages import Trouble
 
 CALLS = 400
-SECONDS = 20.0
-"""Of the solver's own time."""
 CLEAR = 100
 """A failure by this many times the accuracy is clear, and shrinking never makes one less so."""
 DEGENERACIES = {
@@ -43,7 +41,7 @@ def shrink(
     """
     judge: Callable[[Trial], Finding] = examiner.judge_afresh if afresh else examiner.judge
     margin = min(0.9 * finding.certificate.excess, CLEAR * examiner.accuracy)
-    tried, seconds = {fingerprint(finding.problem)}, 0.0
+    tried = {fingerprint(finding.problem)}
     improved = True
     while improved:
         improved = False
@@ -52,12 +50,11 @@ def shrink(
                 continue
             tried.add(name)
             found = judge(trial)
-            seconds += found.reply.seconds
             if found.symptom == finding.symptom and found.certificate.excess >= margin:
                 finding, improved = found, True
             if (
                 len(tried) > (calls or CALLS)
-                or seconds > SECONDS
+                or examiner.is_late
                 or found.reply.trouble is Trouble.TIMED_OUT
             ):
                 return finding

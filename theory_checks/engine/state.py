@@ -28,7 +28,7 @@ def with_its_history(examiner: Examiner, failure: Failure) -> Finding | None:
         return None
     part, start = len(calls) // 2, 0
     for _ in range(RESTARTS):
-        if not part:
+        if not part or examiner.is_late:
             break
         if shorter := after(rest := calls[:start] + calls[start + part :]):
             calls, found = rest, shorter

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -87,11 +86,10 @@ class CheckRun:
         check: Check,
         examiner: Examiner,
         family: Family,
-        deadline: float,
         advance: Callable[[], None],
     ) -> None:
         self.check, self.examiner, self.family = check, examiner, family
-        self.deadline, self.advance = deadline, advance
+        self.advance = advance
         self.tally = Tally(check.id)
         self._cost = 0
         self._avoided: list[set[str]] = []
@@ -159,7 +157,7 @@ class CheckRun:
         undecided = self.tally.counts[Verdict.INCONCLUSIVE]
         if self._cost and undecided > UNDECIDED_SHARE * self.check.size:
             return "it ran out of time too often; try --max-size or --timeout"
-        return "the time budget ran out" if time.monotonic() > self.deadline else None
+        return "the time budget ran out" if self.examiner.is_late else None
 
     def _leave_out(self, count: int, reason: str | None) -> None:
         self.tally.left_out += count
@@ -172,7 +170,14 @@ class CheckRun:
         if finding.verdict.is_fault:
             tally.failures.append(Failure(finding, tally.id, self.examiner.history))
         elif finding.verdict is not Verdict.HOLDS:
-            tally.note = tally.note or printable(" ".join(finding.certificate.reason.split()))
+            hint = (
+                f"; with --capability {tally.id} that would be an error"
+                if trial.optional and not self.check.option
+                else ""
+            )
+            tally.note = (
+                tally.note or printable(" ".join(finding.certificate.reason.split())[:70]) + hint
+            )
         elif len(tally.passes) < PASSES_KEPT:
             tally.passes.append(finding)
         if finding.w is not None:

@@ -4,7 +4,7 @@ import hashlib
 import random
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count as count_up
 from typing import Any
 
@@ -14,7 +14,7 @@ from theory_checks.errors import InputError
 from theory_checks.instances.draft import TRAITS, Draft, dot
 from theory_checks.instances.family import Family
 from theory_checks.instances.responses import plant, respond
-from theory_checks.instances.spec import Choose, Spec, draw_spec
+from theory_checks.instances.spec import LANDMARKS, Choose, Spec, draw_spec
 from theory_checks.instances.suites import SUITES
 from theory_checks.numerics.arrays import Array, norm
 from theory_checks.problems import Penalized, Problem
@@ -48,7 +48,14 @@ def corpus(family: Family, suite: str, count: int, seed: int = 0) -> Iterator[In
     def choose(name: str, options: Sequence[Any]) -> Any:
         return options[int(uniform() * len(options))]
 
-    return (drawn(family, suite, choose) for _ in range(count))
+    landmarks = dict(zip(count_up(50, 50), LANDMARKS.get(suite, ()), strict=False))
+    for index in range(count):
+        spec = landmarks.get(index)
+        yield (
+            build(replace(spec, seed=spec.seed + 10 * seed), family)
+            if spec
+            else drawn(family, suite, choose)
+        )
 
 
 def drawn(family: Family, suite: str, choose: Choose) -> Instance:

@@ -67,7 +67,7 @@ def _of_optimum(problem: Problem) -> dict[str, object]:
     elif isinstance(problem, Constrained):
         found = {
             "radius 0": not problem.radius,
-            "a slack radius": sizes.sum() < problem.radius * (1 - 1e-9),
+            "a slack radius": np.abs((y - X @ best.w) @ X).max() <= 1e-9 * strength.max(),
         }
     return found | {
         "tied correlations": _has_ties(strength[strength > 0]),

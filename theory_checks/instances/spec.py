@@ -41,6 +41,18 @@ class Spec:
     y_power: int = 0
 
 
+LANDMARKS = {
+    "hard": (
+        Spec("hard", 200, 170, 1, ("dense-signal", "noiseless"), ratio=0.01),
+        Spec("hard", 200, 500, 2, ("dense-signal",), ratio=0.08),
+        Spec("hard", 200, 500, 3, ("needed-later",)),
+        Spec("hard", 131, 259, 4, ("ends-active", "quiet"), ratio=0.1),
+        Spec("hard", 70, 67, 5, ("dense-signal",), ratio=0.03),
+    )
+}
+"""Large supports and awkward sizes are too rare among the draws to be left to chance."""
+
+
 def draw_spec(suite_name: str, form: str, choose: Choose) -> Spec:
     """Combine traits independently, leaving out those that would make the size unfair."""
     suite = SUITES[suite_name]

@@ -49,7 +49,7 @@ def _row(result: Result) -> list[str]:
     }
     remarks = ", ".join(f"{count} {name}" for name, count in counted.items() if count)
     worst = "" if result.worst_excess is None else f"{result.worst_excess:.0e}"
-    note = ": ".join(filter(None, (remarks, (result.note or "")[:110])))
+    note = ": ".join(filter(None, (remarks, result.note)))
     failed = result.violated + result.errors
     return [result.id, result.verdict, str(result.held), str(failed), worst, note]
 

@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 
 from theory_checks.errors import InputError
+from theory_checks.solvers import launch
 from theory_checks.solvers.caller import Caller, trouble_from
 from theory_checks.solvers.describe import describe
 from theory_checks.solvers.messages import LENGTH, Reply, Trouble
@@ -65,5 +66,6 @@ def main(channel: int, lifeline: int) -> None:
         os.killpg(0, signal.SIGKILL)
 
     threading.Thread(target=die_with_parent, daemon=True).start()
+    launch.is_child = True
     os.set_inheritable(channel, False)
     serve(socket.socket(fileno=channel))

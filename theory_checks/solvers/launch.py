@@ -9,8 +9,13 @@ import sys
 from collections.abc import Iterator
 from typing import Protocol
 
+from theory_checks.errors import InputError
+
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """On matrices this small, threads only cost time. The user's own settings take precedence."""
+
+is_child = False
+"""Whether this is a solver's process, where loading a module must not start another check."""
 
 _BOOT = (
     "import sys; _, channel, lifeline, *sys.path[:] = sys.argv; del sys.argv[1:]; "
@@ -70,6 +75,8 @@ _waiting: list[Interpreter] = []
 
 
 def new_child() -> Child:
+    if is_child:
+        raise InputError("its module runs a check on import; put that under `if __name__ == ...`")
     return _waiting.pop() if _waiting else Interpreter()
 
 

@@ -67,7 +67,10 @@ class Study:
             ]
         except (InputError, ArithmeticError):
             return False
-        return all(self.examiner.judge(trial).verdict is Verdict.HOLDS for trial in trials)
+        examiner = self.examiner
+        return all(
+            not examiner.is_late and examiner.judge(t).verdict is Verdict.HOLDS for t in trials
+        )
 
 
 Cause = Callable[[Study], Diagnosis | None]
