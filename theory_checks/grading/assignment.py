@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from theory_checks.errors import InputError, unknown
 from theory_checks.grading.loading.calling import Calling, Value
@@ -59,8 +59,8 @@ class Assignment(Calling, frozen=True, kw_only=True):
     seed: int = 0
     sizes: Annotated[tuple[tuple[Length, Length], ...], Meta(min_length=1)] = ((60, 20),)
     accuracy: float = 1e-3
-    marks: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = {}
-    helpers: dict[str, Helper] = {}
+    marks: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = field(default_factory=dict)
+    helpers: dict[str, Helper] = field(default_factory=dict)
     near_miss: Share = 0.5
     rescaling_deduction: Share = 0.3
 
@@ -81,7 +81,7 @@ class Assignment(Calling, frozen=True, kw_only=True):
         """Of the adapter, which rearranges the call from there."""
         given = ("X", "y", "lam", "step")
         returns = ("w", "b") if self.returns_b else ("w",)
-        return Convention(self.loss, self.intercept, given, returns, self.l1_ratio)
+        return Convention(self.loss, self.intercept, given, returns, l1_ratio=self.l1_ratio)
 
     @property
     def family(self) -> Family:
@@ -172,9 +172,9 @@ def _normalised(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _convert(keys: dict[str, Any]) -> Assignment:
-    for field in msgspec.structs.fields(Assignment):
-        if get_origin(field.type) is Literal and field.name in keys:
-            _known(field.name, [keys[field.name]], get_args(field.type))
+    for key in msgspec.structs.fields(Assignment):
+        if get_origin(key.type) is Literal and key.name in keys:
+            _known(key.name, [keys[key.name]], get_args(key.type))
     try:
         return msgspec.convert(keys, Assignment)
     except msgspec.ValidationError as error:
@@ -198,9 +198,7 @@ def _validate(assignment: Assignment) -> None:
     answers = [name for name in assignment.returns if name in ("w", "iterates")]
     if assignment.returns and len(answers) != 1:
         raise InputError('returns must name "w" or "iterates" exactly once')
-    if not any(assignment.marks.get(name, DEFAULT_WEIGHTS.get(name)) for name in RECIPES) or not (
-        assignment.worth.keys() & RECIPES.keys()
-    ):
+    if not assignment.worth.keys() & RECIPES.keys():
         raise InputError("marks gives no weight to any group of instances")
     if "intercept" in assignment.worth and not family.intercept:
         raise InputError('marks has the group intercept, but intercept is "none"')

@@ -8,6 +8,7 @@ import numpy as np
 
 from theory_checks.engine.causes import Diagnosis, Study
 from theory_checks.engine.causes.objectives import assuming_unit_columns
+from theory_checks.engine.causes.stopping import tighter_settings
 from theory_checks.engine.causes.study import SEVERAL
 from theory_checks.engine.diagnose import on_failures, on_probes
 from theory_checks.engine.examiner import Examiner
@@ -20,7 +21,7 @@ from theory_checks.grading.session import Session
 from theory_checks.grading.suite import Item, Suite
 from theory_checks.outcome import Verdict
 
-STOPPING = ("one-sweep", "stops-early", "absolute-tolerance", "zeros", "misses-features")
+STOPPING = ("one-sweep", "stops-early", "zeros", "misses-features")
 STOPPING_SLIPS = ("alias", "inverted", "signed", "misspelt")
 DIVERGED = Diagnosis("diverges", "")
 
@@ -92,18 +93,28 @@ class Explainer:
             alike = [f for f in stricter if f.symptom == worst.symptom]
             alike *= SEVERAL if len(alike) < SEVERAL else 1
         alike.sort(key=lambda f: (not np.any(f.w), -f.certificate.excess))
-        found = on_failures(examiner, family, alike)
-        if found is None or found.kind in (*STOPPING, "diverges"):
-            return self._own_step(Study(examiner, family, alike[:SEVERAL])) or found
-        return found
+        study = Study(examiner, family, alike[:SEVERAL])
+        found = self._own_step(study) or on_failures(examiner, family, alike)
+        return found and self._refined(found, study)
+
+    def _refined(self, found: Diagnosis, study: Study) -> Diagnosis:
+        if found.kind == "wrong-intercept":  # on centred X, all such faults look alike
+            finer = on_probes(self.session.examiner, study.family, study.wrong[0])
+            return finer if finer and finer.kind.endswith("intercept") else found
+        if found.kind == "zeros":  # but not on every instance
+            return Diagnosis("stops-early", "it stops early, while w is still all zeros")
+        if found.kind == "absolute-tolerance":
+            return Diagnosis("stops-early", f"{wording.EARLY}; a tighter tolerance cures it")
+        # At an accuracy for coursework, an unfinished run can pass for extra shrinkage.
+        return (found.kind in ("ridge", "another-level") and tighter_settings(study)) or found
 
     def _own_step(self, study: Study) -> Diagnosis | None:
         is_given = "step" in self.suite.assignment.named()
-        if "step" in self.session.describe().parameters and not is_given:
-            if study.all_cured(step=True):
-                text = "its step size does not suit the data: it is right with the step 1/L, "
-                return Diagnosis("step-size", text + "where L is the loss's largest curvature")
-        return None
+        if is_given or "step" not in self.session.describe().parameters:
+            return None
+        text = "its step size does not suit the data: it is right with the step 1/L, "
+        text += "where L is the largest eigenvalue of the loss's Hessian"
+        return Diagnosis("step-size", text) if study.all_cured(step=True) else None
 
     def _only_width(self, item: Item, cause: Cause) -> int | None:
         """A number of features, among those that the error mentions, at which it is right."""

@@ -75,14 +75,13 @@ def last_run(out: Path) -> Run:
         name: grid.column(name)
         for name in ("student", "id", "score", "override", "comment", "computed")
     }
-    known = {_name(as_cell(row.key)): row for row in run.rows}
+    loosely = {_loose(name): row for row in run.rows for name in (row.student, row.key)}
+    known = loosely | {as_cell(row.key): row for row in run.rows}
     for line in grid.rows:
         cells = {name: line[j] for name, j in columns.items() if j is not None}
         marks = {k: _mark(cells, k, path) for k in ("score", "override", "computed") if k in cells}
-        row = known.get(_name(cells.get("id") or cells["student"]))
-        row = row or next(
-            (r for r in run.rows if _name(r.student) == _name(cells["student"])), None
-        )
+        key = cells.get("id") or cells["student"]
+        row = known.get(key) or known.get(_loose(key))
         if row is None:
             student, computed = cells["student"].removeprefix("'"), marks.get("computed")
             row = Row(
@@ -92,12 +91,12 @@ def last_run(out: Path) -> Run:
         if marks.get("override", row.override) != row.override:
             row.override = marks["override"]
         elif marks["score"] != row.score:
-            row.override = marks["score"]
+            row.override = None if marks["score"] == marks.get("computed") else marks["score"]
         row.comment = cells.get("comment", row.comment)
     return run
 
 
-def _name(cell: str) -> str:
+def _loose(cell: str) -> str:
     """A spreadsheet drops the zeros in front of a number, and the apostrophe in front of text."""
     return cell.strip().lstrip("'0").casefold()
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import zipfile
 from importlib import metadata, resources
@@ -22,7 +23,6 @@ from theory_checks.grading.rehearsal import rehearse
 from theory_checks.grading.sandbox.policy import Isolation, can_isolate
 from theory_checks.grading.work import entries_at, read_work
 
-NEEDED = ("charset-normalizer", "cvxpy", "jinja2", "msgspec", "numpy", "scipy")
 OFTEN_USED = ("pandas", "scikit-learn")
 """By submissions. They are in the bundle if they are installed here."""
 
@@ -39,8 +39,11 @@ def write_bundle(assignment_path: str | Path, path: str | Path) -> str:
     checked = rehearse(Marker.of(assignment, "landlock" if can_isolate() else "none"))
     support = tuple(Path(name).name for name in assignment.support)
     bundle = Bundle(assignment=msgspec.structs.replace(assignment, solution=None, support=support))
+    needed = [
+        re.split(r"[^\w.-]", r)[0] for r in metadata.requires("theory-checks") or () if ";" not in r
+    ]
     installed = [name for name in OFTEN_USED if any(metadata.distributions(name=name))]
-    pins = [f"{name}=={metadata.version(name)}\n" for name in (*NEEDED, *installed)]
+    pins = [f"{name}=={metadata.version(name)}\n" for name in (*needed, *installed)]
     files = {
         "assignment.json": msgspec.json.encode(bundle),
         "requirements.txt": "".join(pins).encode(),

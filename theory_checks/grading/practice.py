@@ -12,7 +12,7 @@ from theory_checks.grading.work import read_own
 
 
 def run(file: str, assignment_path: str) -> int:
-    """Print the feedback. The exit code is 0 for full marks, 1 for less, and 2 if it did not load."""
+    """Print the feedback. The exit code is 0 for full marks and 1 for less."""
     assignment = read_assignment(assignment_path)
     # The code is the user's own, so here a missing sandbox is no reason to refuse.
     marker = Marker.of(assignment, "landlock" if can_isolate() else "none", practice=True)

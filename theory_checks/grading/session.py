@@ -15,8 +15,9 @@ from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Reply, Request, Trouble
 from theory_checks.solvers.runners import COMPILE_SECONDS, CannotLoad, Isolated
 
-IMPORT_SECONDS = 4.0
-COMPILERS = ("numba", "jax", "torch")
+SPARE_SECONDS = 2.0
+SLOW_TO_START = ("numba", "jax", "torch", "pandas", "scipy", "sklearn")
+MOST_STRETCH = 5.0
 
 
 class OutOfTime(Exception):
@@ -27,12 +28,13 @@ class Session(Isolated):
     def __init__(
         self, source: Submitted, assignment: Assignment, policy: Policy, deadline: float
     ) -> None:
-        compiles = any(name in script.text for name in COMPILERS for script in source.scripts)
-        spare = COMPILE_SECONDS if compiles else IMPORT_SECONDS
+        is_slow = any(name in script.text for name in SLOW_TO_START for script in source.scripts)
+        spare = COMPILE_SECONDS if is_slow else SPARE_SECONDS
         params = {"l1_ratio": assignment.l1_ratio} if assignment.l1_ratio < 1 else {}
         super().__init__(source, params, assignment.timeout, self._start, spare)
         self.scripts = {script.name: script for script in reversed(source.scripts)}
-        self.policy, self.deadline = policy, deadline
+        self._load_seconds = COMPILE_SECONDS
+        self.policy, self.deadline, self._stretch = policy, deadline, 1.0
         self.examiner = Examiner(self, assignment.convention, assignment.accuracy)
 
     def __enter__(self) -> Self:
@@ -57,10 +59,19 @@ class Session(Isolated):
     def send(self, request: Request, convention: Convention) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime
+        self._call = request, convention
         super().send(request, convention)
 
     def receive(self) -> Reply:
-        return self._explained(super().receive())
+        """Time spent waiting for a core on a busy computer is not the student's, and is made up."""
+        reply, ending = super().receive(), self._sandboxed.ending
+        stretch = min(ending.slowdown, MOST_STRETCH) / self._stretch if ending else 1.0
+        if reply.trouble is Trouble.TIMED_OUT and stretch > 1.3:
+            self._stretch, self.timeout = self._stretch * stretch, self.timeout * stretch
+            self.deadline += (self.deadline - time.monotonic()) * (stretch - 1)
+            super().send(*self._call)
+            reply = super().receive()
+        return self._explained(reply)
 
     def _explained(self, reply: Reply) -> Reply:
         if reply.trouble is Trouble.DIED and (ending := self._sandboxed.ending):

@@ -50,7 +50,7 @@ class Submitted:
         np.random.seed(0)
         old_numpy.restore()
         importer = Importer(self.scripts, self.banned)
-        sys.meta_path.insert(0, importer)
+        importer.install()
         sys.modules["submission"] = ModuleType("submission")
         with out_of_sight("theory_checks"):
             module = importer.fill(sys.modules["submission"], self.scripts[0])
@@ -90,9 +90,9 @@ class Submitted:
             return Note("not-found", f"{name} has no method {self.calling.method}", script.name)
         if causes := [note for note in notes if name in note.names]:
             return causes[-1]
-        if broken := [note for note in notes if note.kind == "syntax"]:
-            if f"def {name}" in script.text:
-                return broken[0]
+        broken = [note for note in notes if note.kind == "syntax"]
+        if broken and f"def {name}" in script.text:
+            return broken[0]
         defined = [s.node.name for s in module.statements if isinstance(s.node, DEFINITIONS)]
         text = f"it defines no function or class named {name}"
         if defined:

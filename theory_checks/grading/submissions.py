@@ -31,10 +31,15 @@ class Submission:
 def by_student(entries: list[Entry], function: str) -> list[Submission]:
     entries = _unwrapped(entries, function)
     found: dict[tuple[str, str], Submission] = {}
-    for _, owner, entry in sorted(_owners(entries), key=lambda row: -row[0]):
+    for upload, owner, entry in sorted(_owners(entries), key=lambda row: -row[0]):
         submission = found.setdefault((owner.student, owner.id), owner)
         submission.late |= owner.late
-        if entry.name not in (each.name for each in submission.entries if owner.id):
+        # Canvas numbers a file that is handed in again, but part-1.py and part-2.py are two files.
+        restored = _COPY_NUMBER.sub("", entry.name) if upload else entry.name
+        later = upload and next((e for e in submission.entries if e.name == restored), None)
+        if not later:
+            submission.entries.append(entry._replace(name=restored))
+        elif defines(entry, function) > defines(later, function):
             submission.entries.append(entry)
     namesakes = Counter(name for name, _ in found)
     for submission in found.values():
@@ -49,7 +54,7 @@ def _platform(name: str) -> re.Match[str] | None:
 
 def _owners(entries: list[Entry]) -> Iterator[tuple[int, Submission, Entry]]:
     """Each entry with the number of its upload and its owner."""
-    matches = [match.groupdict() if (match := _platform(e.name)) else {} for e in entries]
+    matches = [found.groupdict() if (found := _platform(e.name)) else {} for e in entries]
     # Names such as hw_2025_03_NAME.py only look like Canvas's, whose numbers differ.
     if len(entries) > 2 and len({(m.get("id"), m.get("upload")) for m in matches if m}) == 1:
         matches = [{} if "upload" in match else match for match in matches]
@@ -57,8 +62,6 @@ def _owners(entries: list[Entry]) -> Iterator[tuple[int, Submission, Entry]]:
         first, _, rest = entry.name.partition("/")
         if match and not ("upload" in match and rest):
             file = match["file"] or "text"
-            if "upload" in match:
-                file = _COPY_NUMBER.sub("", file)
             owner = Submission(match["name"] or match["id"], match["id"], bool(match.get("late")))
             yield int(match.get("upload") or 0), owner, entry._replace(name=file)
         elif "/" in entry.name:

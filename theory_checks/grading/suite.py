@@ -126,7 +126,8 @@ class Suite:
         family = self.family
         if family.form == "basis-pursuit":
             return family.pose(**parts)
-        lasso = Penalized(**{k: v for k, v in parts.items() if k != "radius"} | {"lam": 0.0})
+        data = {name: part for name, part in parts.items() if name not in ("lam", "radius")}
+        lasso = Penalized(**data, lam=0)
         factor = lam_factor(self.assignment.loss, lasso.n) / family.l1_ratio
         lam = float(f"{ratio * lasso.lam_max * factor or 1:.3g}") / factor
         if family.form == "penalized":

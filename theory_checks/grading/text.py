@@ -1,13 +1,12 @@
 """Text from an instructor's or a student's file."""
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from theory_checks.instances.tables import ENCODINGS
 
 
 def text_of(data: bytes) -> str:
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    return str(decoded or "").lstrip("\N{BYTE ORDER MARK}")
+    return (data and UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup) or ""
 
 
 def printable(text: str) -> str:

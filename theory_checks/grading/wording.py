@@ -20,8 +20,7 @@ _OLD_NUMPY = re.compile(
 )
 _PLAINER = {
     "zeros": "it returns all zeros, however small lambda is",
-    "one-sweep": "it stops after one sweep over the coordinates",
-    "absolute-tolerance": f"{EARLY}; a tighter tolerance cures it",
+    "one-sweep": "it stops early, after one sweep over the coordinates",
     "diverges": "it diverges: the coefficients blow up; check the step size and the update",
     "penalised-intercept": "it penalises the intercept, which must not be shrunk",
 }

@@ -45,7 +45,9 @@ def read_work(entries: Iterable[Entry], assignment: Assignment) -> Work:
     def rank(script: Script) -> tuple[bool, ...]:
         name, pattern = PurePosixPath(script.name.lower()), assignment.file.lower()
         named = fnmatchcase(name.name, PurePosixPath(pattern).name)
-        return _defines(script, assignment.function), named
+        has = _defines(script, assignment.function)
+        imports = re.search(rf"\bimport .*\b{re.escape(assignment.function)}\b", script.text)
+        return has or (named and bool(imports)), named, has
 
     work.scripts.sort(key=lambda script: (rank(script), -script.name.count("/")), reverse=True)
     if work.scripts and (best := rank(first := work.scripts[0]))[0]:
@@ -143,7 +145,7 @@ def read_own(path: str | Path, what: str) -> Work:
         beside = [path.with_name(word + end) for word in sorted(words) for end in (".py", "")]
         wanted = [each for each in beside if each.exists() and each.name not in known]
         work.scripts += gather(entries_at(wanted, what)).scripts
-    work.data = gather(entries_at(filter(Path.is_file, _data_beside(path, work)), what)).data
+    work.data = gather(entries_at(_data_beside(path, work), what)).data
     return work
 
 
@@ -151,4 +153,4 @@ def _data_beside(path: Path, work: Work) -> Iterator[Path]:
     quoted = re.findall(
         r"""["']([\w -]{1,99}\.\w{1,9})["']""", "".join(s.text for s in work.scripts)
     )
-    return map(path.with_name, sorted(set(quoted)))
+    return filter(Path.is_file, map(path.with_name, sorted(set(quoted))))

@@ -10,6 +10,7 @@ from theory_checks.grading.loading.answers import dense, find_answer, fits
 from theory_checks.grading.loading.calling import Calling, Value
 from theory_checks.grading.loading.suspects import LEVEL, TOLERANCE
 
+ANY = "**"
 TUNABLE = {
     "tolerance": TOLERANCE,
     "iterations": re.compile(r"(?i)_?(max|num|n)?_?(it|iter\w*|sweeps|steps|epochs|cycles)$"),
@@ -39,7 +40,8 @@ class Adapter:
             X[:, 0] = first
             step *= float(before / np.linalg.norm(X, 2)) ** 2
         shape = X.shape[1], *y.shape[1:]
-        w, b = find_answer(*self.call(X, y, level, step, parts), calling, shape)
+        result, model = self.call(X, y, level, step, parts)
+        w, b = find_answer(result, model, calling, shape)
         if first != 1 and fits(w, shape):
             w = dense(w).reshape(shape).copy()
             w[0] *= first
@@ -61,7 +63,7 @@ class Adapter:
         ]
         extras = {name: part for name, part in parts.items() if name not in named}
         tuned = {kind: values[kind] for kind in TUNABLE if extras.pop(kind, None)}
-        keywords = {name: part for name, part in extras.items() if name in self.last}
+        keywords = {name: part for name, part in extras.items() if {name, ANY} & {*self.last}}
         keywords |= {name: value(item) for name, item in calling.keywords.items()}
         self.namespace.update({name: value(item) for name, item in calling.globals.items()})
         function, model = self.target, None
@@ -128,6 +130,7 @@ def _invoke(function: Any, args: list[Any], keywords: dict[str, Any], tuned: dic
 
 def _parameters(function: Any) -> list[str]:
     try:
-        return list(inspect.signature(function).parameters)
+        parameters = inspect.signature(function).parameters.values()
+        return [ANY if each.kind is each.VAR_KEYWORD else each.name for each in parameters]
     except (TypeError, ValueError):
         return []

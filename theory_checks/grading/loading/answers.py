@@ -43,11 +43,12 @@ def find_answer(
 
 
 def _held(holder: Any, calling: Calling, shape: tuple[int, ...]) -> tuple[Any, Any]:
+    is_dict = isinstance(holder, dict)
+
     def candidates(part: str) -> Iterator[Any]:
         for name in [calling.attributes[part]] if part in calling.attributes else _USUAL[part]:
             for spelling in (name, f"{name}_"):
-                get = holder.get if isinstance(holder, dict) else lambda n: getattr(holder, n, None)
-                yield get(spelling)
+                yield holder.get(spelling) if is_dict else getattr(holder, spelling, None)
 
     vectors = [item for item in candidates("w") if item is not None]
     w = next((item for item in vectors if fits(item, shape)), vectors[0] if vectors else None)
@@ -55,7 +56,7 @@ def _held(holder: Any, calling: Calling, shape: tuple[int, ...]) -> tuple[Any, A
 
 
 def _last(iterates: Any) -> Any:
-    return iterates[-1] if np.iterable(iterates) and len(iterates) else iterates
+    return iterates[-1] if hasattr(iterates, "__len__") and len(iterates) else iterates
 
 
 def dense(value: Any) -> Any:

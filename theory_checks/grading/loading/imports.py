@@ -1,5 +1,6 @@
 """What a submission gets when it imports: its own files, a stand-in, a refusal or a library."""
 
+import builtins
 import contextlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -55,7 +56,7 @@ class Importer:
 
     def __init__(self, scripts: Sequence[Script], banned: Sequence[str]) -> None:
         """Of two scripts that answer to one name, the earlier is taken."""
-        self.banned = banned
+        self._banned = tuple(f"{name}." for name in banned)
         self.notes: list[Note] = []
         self.modules: list[Module] = []
         self._wanted: set[str] = set()
@@ -68,12 +69,29 @@ class Importer:
                 self._scripts.setdefault(".".join(parts[start:]), script)
                 self._packages.update(".".join(parts[start:end]) for end in range(len(parts)))
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        package = name.partition(".")[0]
-        own = (name in self._scripts or name in self._packages) and package not in _TAKEN
-        if not own and any(f"{name}.".startswith(f"{banned}.") for banned in self.banned):
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        importing = builtins.__import__
+
+        def guarded(name: str, *args: Any, **keywords: Any) -> ModuleType:
+            # A finder is asked only after the package above, which may take seconds to import.
+            if not (name in sys.modules or (args[3] if len(args) > 3 else keywords.get("level"))):
+                self._refuse(name)
+            return importing(name, *args, **keywords)
+
+        vars(builtins)["__import__"] = guarded
+
+    def _is_own(self, name: str) -> bool:
+        is_known = name in self._scripts or name in self._packages
+        return is_known and name.partition(".")[0] not in _TAKEN
+
+    def _refuse(self, name: str) -> None:
+        if f"{name}.".startswith(self._banned) and not self._is_own(name):
             raise ImportError(f"{name} {BANNED}", name=name)
-        if own or package in PLOTTING:
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        self._refuse(name)
+        if self._is_own(name) or name.partition(".")[0] in PLOTTING:
             return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
         return None
 

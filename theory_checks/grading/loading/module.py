@@ -17,7 +17,7 @@ from theory_checks.grading.loading.parsing import parse
 from theory_checks.grading.loading.script import Script
 from theory_checks.grading.loading.statements import DEFINITIONS, IMPORTS, Statement, statements
 
-STATEMENT_SECONDS = 1.0
+STATEMENT_SECONDS = 3.0
 
 
 class TooSlow(BaseException):
@@ -85,9 +85,12 @@ class Module:
                 self.namespace[name] = function
 
     def _attempt(self, statement: Statement) -> bool:
-        imports = any(isinstance(node, IMPORTS) for node in ast.walk(statement.node))
+        # Importing and compiling may take long, and do not survive being interrupted.
+        is_patient = any(
+            isinstance(node, IMPORTS + DEFINITIONS) for node in ast.walk(statement.node)
+        )
         try:
-            with _time_limit(0 if imports else STATEMENT_SECONDS):
+            with _time_limit(0 if is_patient else STATEMENT_SECONDS):
                 exec(statement.compile(), self.namespace)
         except BaseException as error:
             reason = f"{type(error).__name__}: {error}"[:300]
@@ -97,12 +100,14 @@ class Module:
         return True
 
     def _trim(self, definition: ast.stmt) -> bool:
-        """Take out the decorators and default values that name what could not be loaded."""
+        """Take out the decorators, bases and defaults that name what could not be loaded."""
         before = ast.dump(definition)
         for node in ast.walk(definition):
             if isinstance(node, DEFINITIONS):
                 node.decorator_list = [d for d in node.decorator_list if not self._is_lost(d)]
-            elif isinstance(node, ast.arguments):
+            if isinstance(node, ast.ClassDef):
+                node.bases = [base for base in node.bases if not self._is_lost(base)]
+            if isinstance(node, ast.arguments):
                 for i, default in enumerate(node.defaults):
                     if self._is_lost(default):
                         node.defaults[i] = ast.copy_location(ast.Constant(None), default)

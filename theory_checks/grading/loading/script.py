@@ -1,5 +1,6 @@
 """The code of a script or a notebook as one text, and the way back to its lines."""
 
+import json
 from bisect import bisect_right
 
 import msgspec
@@ -39,8 +40,8 @@ def script_of(name: str, text: str) -> Script:
     if not name.lower().endswith(".ipynb"):
         return Script(name, _plain(text))
     try:
-        notebook = msgspec.json.decode(text, type=_Notebook)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        notebook = msgspec.convert(json.loads(text), _Notebook)  # outputs may hold NaN
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         return Script(name, "", damage=f"it is not a readable notebook ({error})")
     sources = [_plain("".join(cell.source)) for cell in notebook.cells if cell.cell_type == "code"]
     starts = [1]
@@ -51,5 +52,5 @@ def script_of(name: str, text: str) -> Script:
 
 def _plain(text: str) -> str:
     """With one kind of line end, and without the characters that pasting from a page leaves."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{ZERO WIDTH SPACE}", "")

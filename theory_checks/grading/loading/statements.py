@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
+from typing import cast
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -35,7 +36,8 @@ class Statement:
     def compile(self) -> CodeType:
         # Annotations are never evaluated, so a missing type does no harm.
         flags = __future__.annotations.compiler_flag
-        return compile(ast.Module([self.node], []), self.file, "exec", flags, dont_inherit=True)
+        module = ast.Module([self.node], [])
+        return cast(CodeType, compile(module, self.file, "exec", flags, dont_inherit=True))
 
     @cached_property
     def reads(self) -> dict[str, int]:

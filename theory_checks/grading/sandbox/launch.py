@@ -90,7 +90,7 @@ class Sandboxed:
         self._lifeline, lifeline = socket.socketpair()
         self.output, printed = os.pipe()
         self.ending: Ending | None = None
-        with channel, lifeline, open(printed, "wb"), _lock:
+        with channel, lifeline, os.fdopen(printed, "wb"), _lock:
             if policy not in _servers or _servers[policy].process.poll() is not None:
                 close_servers()
                 _servers[policy] = _Server(policy)
@@ -104,7 +104,10 @@ class Sandboxed:
             )
 
     def exit_code(self) -> int | None:
-        if self.ending is None and _is_ready(self._lifeline, 0):
+        return self._await(0)
+
+    def _await(self, seconds: float) -> int | None:
+        if self.ending is None and _is_ready(self._lifeline, seconds):
             if not (told := self._lifeline.recv(1000)):
                 raise SandboxFault("the process that watched the submission was killed")
             self.ending = msgspec.json.decode(told, type=Ending)
@@ -113,7 +116,7 @@ class Sandboxed:
     def kill(self) -> None:
         with contextlib.suppress(OSError), self._lifeline, self.channel:
             self._lifeline.shutdown(socket.SHUT_WR)
-            _is_ready(self._lifeline, START_SECONDS)  # the warden answers once all is cleared
+            self._await(START_SECONDS)  # the warden answers once all is cleared
         os.close(self.output)
 
 

@@ -34,6 +34,8 @@ class Ending(msgspec.Struct):
     code: int
     reason: str
     """The limit for which the warden ended it, if it did."""
+    slowdown: float
+    """How many times longer it took for having to share a core."""
 
 
 def main(descriptor: int) -> None:
@@ -97,12 +99,20 @@ def _watch(pid: int, scratch: str, lifeline: socket.socket) -> Ending:
                 status = ended[1]
                 break
             reason = _excess(pid, scratch)
+        slowdown = _slowdown(pid)
     finally:
         for end in (os.killpg, os.kill) if status is None else (os.killpg,):
             with contextlib.suppress(OSError):
                 end(pid, signal.SIGKILL)
     status = os.waitpid(pid, 0)[1] if status is None else status
-    return Ending(os.waitstatus_to_exitcode(status), reason)
+    return Ending(os.waitstatus_to_exitcode(status), reason, slowdown)
+
+
+def _slowdown(pid: int) -> float:
+    with contextlib.suppress(OSError, ZeroDivisionError):
+        running, waiting, _ = map(int, Path(f"/proc/{pid}/schedstat").read_text().split())
+        return 1 + waiting / running if running > 10**8 else 1.0
+    return 1.0
 
 
 def _excess(pid: int, scratch: str) -> str:

@@ -1,0 +1,112 @@
+"""`grade` against one pytest and cvxpy process per student, with the same number of jobs."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from grading_seeds import RULES, UPDATES, solver
+
+from theory_checks.grading.assignment import read_assignment
+from theory_checks.grading.suite import Suite
+from theory_checks.parallel import ONE_THREAD
+
+BASELINE = """\
+import os, runpy
+
+import cvxpy as cp
+import numpy as np
+import pytest
+
+solve = runpy.run_path(os.environ["SUBMISSION"])["solve"]
+data = np.load("instances.npz")
+
+
+@pytest.mark.parametrize("i", range(len(data["lam"])))
+def test_optimal(i):
+    X, y, lam = data["X"][i], data["y"][i], float(data["lam"][i])
+    w = cp.Variable(X.shape[1])
+    objective = cp.sum_squares(y - X @ w) / 2 + lam * cp.norm1(w)
+    best = cp.Problem(cp.Minimize(objective)).solve()
+    w.value = solve(X, y, lam)
+    assert objective.value <= best + 1e-3 * (y @ y) / 2
+"""
+BUGS = [
+    ("coordinate descent", "w.copy()", "w"),
+    ("coordinate descent", "w[j], lam)", "w[j], lam / 2)"),
+    ("coordinate descent", "enumerate(X.T)", "enumerate(X.T[:-1])"),
+    ("ISTA", "np.max(np.abs(w - old))", "np.max(w - old)"),
+    ("FISTA", "X.T @ (y", "X @ (y"),
+]
+
+
+def write_class(folder: Path, count: int) -> list[Path]:
+    """Twelve right solvers to every five wrong ones."""
+    kinds = [solver(method, rule) for rule in RULES for method in UPDATES]
+    for i, (method, old, new) in enumerate(BUGS):
+        kinds.insert(3 * i, solver(method, "largest change < 1e-3").replace(old, new))
+    folder.mkdir()
+    for i, code in enumerate(islice(cycle(kinds), count)):
+        (folder / f"student{i:04}.py").write_text(f"{code}# {i}\n")
+    return sorted(folder.iterdir())
+
+
+def grade(root: Path, count: int, jobs: int) -> tuple[float, float]:
+    """Seconds, and the peak memory of the largest process in MB."""
+    write_class(root / f"in{count}", count)
+    command = f"-m theory_checks grade in{count} --assignment a.toml --out out{count} --jobs {jobs}"
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, *command.split()], cwd=root, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def baseline(root: Path, count: int, jobs: int) -> float:
+    problems = [item.trial.problem for item in Suite(read_assignment(root / "a.toml")).items]
+    X, y, lam = zip(*((p.X, p.y, p.lam * p.n) for p in problems), strict=True)
+    np.savez(root / "instances.npz", X=X, y=y, lam=lam)
+    (root / "test_lasso.py").write_text(BASELINE)
+
+    def test(path: Path) -> int:
+        settings = {"SUBMISSION": str(path), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "test_lasso.py"]
+        env = os.environ | ONE_THREAD | settings
+        return subprocess.run(command, cwd=root, env=env, capture_output=True).returncode
+
+    paths, began = write_class(root / "sample", count), time.perf_counter()
+    with ThreadPoolExecutor(jobs) as pool:
+        assert set(pool.map(test, paths)) == {0, 1}
+    return time.perf_counter() - began
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("students", type=int, nargs="*", default=[300], help="such as 300 3000")
+    parser.add_argument("--sample", type=int, default=34, help="students to time the baseline on")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        (root / "a.toml").write_text('file = "*.py"\nfunction = "solve"\nloss = "1/2"\n')
+        each = baseline(root, args.sample, args.jobs) / args.sample
+        print(
+            f"| Students | grade, s | Peak MB | Baseline, s (from {args.sample}) | Times faster |"
+        )
+        print("|---|---|---|---|---|")
+        for count in args.students:
+            seconds, memory = grade(root, count, args.jobs)
+            slow = each * count
+            print(f"| {count} | {seconds:.1f} | {memory:.0f} | {slow:.0f} | {slow / seconds:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+import json
+from textwrap import dedent
+
+import pytest
+
+from theory_checks.grading.assignment import read_assignment
+from theory_checks.grading.loading.script import script_of
+from theory_checks.grading.marking import Marker
+from theory_checks.grading.sandbox.policy import can_isolate
+from theory_checks.grading.work import Work
+
+RIGHT = """\
+import numpy as np
+
+
+def solve(X, y, lam, tol=1e-4):
+    w = np.zeros(X.shape[1])
+    while True:
+        w_old = w.copy()
+        for j in range(X.shape[1]):
+            rho = X[:, j] @ (y - X @ w + X[:, j] * w[j])
+            w[j] = np.sign(rho) * max(abs(rho) - lam, 0) / (X[:, j] @ X[:, j])
+        if np.max(np.abs(w - w_old)) < tol:
+            return w
+"""
+
+
+@pytest.fixture(autouse=True)
+def _needs_landlock():
+    if not can_isolate():
+        pytest.skip("this kernel has no Landlock")
+
+
+@pytest.fixture
+def right():
+    """Coordinate descent for the loss factor 1/2, with each (old, new) pair of texts replaced."""
+
+    def edited(*changes):
+        code = RIGHT
+        for old, new in changes:
+            assert old in code
+            code = code.replace(old, new)
+        return code
+
+    return edited
+
+
+@pytest.fixture
+def assignment(tmp_path):
+    def write(more="", **keys):
+        keys = {"file": "*.py", "function": "solve", "loss": "1/2"} | keys
+        lines = [f"{name} = {json.dumps(value)}" for name, value in keys.items()]
+        (path := tmp_path / "assignment.toml").write_text("\n".join([*lines, more]))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def mark(assignment):
+    def marked(code, more="", *, name="lasso.py", siblings=None, isolation="landlock", **keys):
+        files = {name: code} | (siblings or {})
+        scripts = [script_of(file, dedent(text)) for file, text in files.items()]
+        return Marker.of(read_assignment(assignment(more, **keys)), isolation).mark(Work(scripts))
+
+    return marked
