@@ -47,7 +47,7 @@ def _solve(objective: Any, constraints: list[Any]) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):  # the certificate judges the accuracy
             program.solve(cp.CLARABEL, tol_gap_abs=1e-13, tol_gap_rel=1e-13, tol_feas=1e-13)
-    except cp.SolverError as error:
+    except (cp.SolverError, ValueError) as error:  # the latter if the data overflowed
         raise ArithmeticError(str(error)) from error
     if program.status not in cp.settings.SOLUTION_PRESENT:
         raise ArithmeticError(program.status)

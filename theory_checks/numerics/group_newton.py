@@ -42,7 +42,9 @@ def minimise(A: Array, t: Array, members: Array, weights: Array, positive: bool 
         v += step
         decrement = abs(float(descent.dot(step)))
         if max(mu * total, decrement) < enough:
-            break
+            fit = v.dot(gram).dot(v)  # which is tiny just below lam_max, and needs its own digits
+            if decrement < 1e-9 * fit or fit < 1e-24 * energy:
+                break
         z = members * v
         subgradients = (z - subgradients * units.dot(step)[:, None]) * inverse
         subgradients /= np.sqrt(np.maximum(np.vecdot(subgradients, subgradients), 1.0))[:, None]
