@@ -141,6 +141,8 @@ def test_sample_weights_act_as_repeated_rows(form):
 @pytest.mark.parametrize(("loss", "expected"), [("1/2N", 1), ("1/N", 1.5), (0.5, 1.5), (1, 1.75)])
 def test_loss_factors(loss, expected):
     assert Penalized([[1], [1]], [2, 2], 1, loss=loss).solve().w == pytest.approx([expected])
+    weighted = Penalized([[1]], [2], 1, loss=loss, sample_weight=[2])
+    assert weighted.solve().w == pytest.approx([expected])
 
 
 @pytest.mark.parametrize("penalty", [L1(), L1([0, 0, *[1] * 10]), L1([0, 0, *[1] * 10], True)])

@@ -164,6 +164,12 @@ def test_huge_coefficients_that_cancel_are_judged_exactly():
     assert Penalized([[1, 1, 1]], [0], 0).certify([1e17, 1, -1e17]).verdict == "violated"
 
 
+def test_an_intercept_cannot_hide_behind_a_huge_constant_column():
+    problem = Penalized([[1], [1]], [0, 2], 0, intercept=True)
+    assert problem.certify(([1e17], -1e17)).verdict == "violated"
+    assert problem.certify(([2.0**52], 1 - 2.0**52)).verdict == "holds"
+
+
 def test_a_small_equation_still_binds_basis_pursuit():
     problem = BasisPursuit([[1, 1], [0, 1e-14]], [1, 1e-13])
     assert problem.certify([-9, 10]).verdict == "holds"

@@ -151,10 +151,12 @@ class LeastSquares(Problem):
         residual = reduced.t - design.times(reduced.A, v)
         size = norm(residual)
         value = size * size / (2 * self.n) + self._penalty(v)
-        if b is not None:
-            value += float(np.square(b - self.best_intercept(w)).sum()) / 2
         noise = 2 * EPS * (self._design_size * norm(v) + reduced.t_size)
         blur = noise * (size + noise) / self.n + 2 * EPS * value
+        if self.intercept:
+            missed = 0.0 if b is None else norm(np.asarray(b - self.best_intercept(w)))
+            noise = reduced.intercept_rounding(w)
+            value, blur = value + missed * missed / 2, blur + noise * (missed + noise)
         # Huge coefficients that cancel make the value in floats worthless.
         far_off = 2 * self.scale < value < math.inf and blur <= 1e-10 * value
         if sharper_than is not None and not (blur <= sharper_than or far_off):

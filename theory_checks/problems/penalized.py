@@ -43,7 +43,8 @@ class Penalized(LeastSquares):
         loss: str = "1/2N",
     ) -> None:
         super().__init__(X, y, intercept=intercept, sample_weight=sample_weight, responses=True)
-        factor = 1 if loss == "1/2N" else lam_factor(loss_named(loss), self.n)
+        rows = self.n if self.sample_weight is None else float(self.sample_weight.sum())
+        factor = 1 if loss == "1/2N" else lam_factor(loss_named(loss), rows)
         self.lam = nonnegative(lam, "lam") / factor
         self.ridge = nonnegative(ridge, "ridge") / factor
         self.penalty = L1() if penalty is None else penalty

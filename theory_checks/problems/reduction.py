@@ -68,6 +68,9 @@ class Reduction:
         b = self.y_means - self.x_means @ w
         return frozen(b) if self.tasks > 1 else float(b[0])
 
+    def intercept_rounding(self, w: Array) -> float:
+        return EPS * norm(np.abs(self.y_means) + np.abs(self.x_means) @ np.abs(w))
+
     def exact_loss(self, w: Array, b: Intercept | None) -> Fraction:
         residual, unit = exact.residual(self.X, w, self.y)
         residual = residual.reshape(self.n, self.tasks)
