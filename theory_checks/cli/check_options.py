@@ -2,7 +2,6 @@
 
 import ast
 import os
-import tempfile
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
@@ -90,8 +89,10 @@ def run_and_print(function: str, *positional: str, args: Namespace) -> int:
 
     for name, value in launch.ONE_THREAD.items():
         os.environ.setdefault(name, value)
-    with launch.started_early(), tempfile.TemporaryDirectory() as scratch:
-        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch  # and not the user's folder
+    # Hypothesis keeps no examples for us, but it caches its scans, by default in the user's folder.
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", f"{cache}/theory-checks")
+    with launch.started_early():
         from theory_checks import api
         from theory_checks.reports import terminal
 

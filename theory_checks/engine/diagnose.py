@@ -66,10 +66,13 @@ def probes(examiner: Examiner, family: Family, mode: Mode) -> Iterator[Finding]:
 def _first_cause(
     examiner: Examiner, family: Family, findings: Sequence[Finding], only: Cause | None = None
 ) -> Diagnosis | None:
+    # Most causes read the answers. One that only calls again can also explain an exception.
     wrong = [
         f
         for f in findings
-        if f.symptom == (Verdict.VIOLATED, "optimality") and f.trial.mode is not Mode.PATH
+        if f.trial.mode is not Mode.PATH
+        if f.symptom == (Verdict.VIOLATED, "optimality") or (only and f.verdict is Verdict.ERROR)
+        if f.reply.trouble not in (Trouble.DIED, Trouble.TIMED_OUT)
     ]
     if len(wrong) < SEVERAL:
         return None

@@ -163,7 +163,7 @@ class Sorter:
         alike = [f for f in peers if set(shared) <= set(f.traits)]
         if not shared or passing > TELLING:
             return peers, None
-        if len(alike) < 2:
+        if len(alike) < SEVERAL:
             return alike, None
         which = "all" if len(alike) == len(peers) else "these"
         return alike, (

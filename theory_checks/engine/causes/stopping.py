@@ -92,7 +92,7 @@ def absolute_tolerance(study: Study) -> Diagnosis | None:
         where = f" with {' and '.join(sorted(shared))}" if shared else ""
         return Diagnosis(
             "absolute-tolerance",
-            f"it has an absolute tolerance or constant: it is wrong{where} on problems that it "
+            f"it has an absolute tolerance or constant: it fails{where} on problems that it "
             "gets right once X and y are rescaled to unit size",
         )
     if study.all_cured(partial(rescaled, convention=convention, x_unit=1.0, y_unit=1e6)):

@@ -1,0 +1,65 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SHORTENED = """
+theory-checks() {
+  case "$*" in
+    *--assignment*) command theory-checks "$@" ;;
+    check*--data*) command theory-checks "$@" ;;
+    check* | compare*) command theory-checks "$@" --effort quick --max-size 12x12 ;;
+    *) command theory-checks "$@" ;;
+  esac
+}
+"""
+WITH_COMMANDS = ("README.md", "solver-authors.md", "maintainers.md", "claims.md", "inspect.md")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def run(scratch, *words):
+    shutil.copytree(ROOT / "examples", scratch / "examples")
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    done = subprocess.run(words, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python_examples(page, scratch):
+    (scratch / "page.py").write_text("\n".join(blocks(page, "python")))
+    run(scratch, sys.executable, "page.py")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p.name in WITH_COMMANDS], ids=lambda p: p.name
+)
+def test_commands(page, scratch):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    commands = [line for line in lines if line.startswith("theory-checks ")]
+    assert commands
+    run(scratch, "bash", "-ec", SHORTENED + "\n".join(commands))
+
+
+def test_the_readme_shows_a_failure_as_it_is_printed(scratch):
+    printed = run(scratch, "bash", "-c", "theory-checks check examples/missing_n.py; test $? = 1")
+    for line in blocks(ROOT / "README.md", "text")[0].splitlines():
+        assert line in printed or line.startswith("  seen")  # the search varies with Hypothesis
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
