@@ -1,54 +1,69 @@
-"""`tc.check`, `tc.compare` and `tc.replay`: the commands as functions."""
+"""`tc.check`, `tc.compare` and `tc.replay`: the commands as functions.
 
+The engine is imported inside them, after the solver's process has been set going.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from theory_checks.engine import compare as comparison
-from theory_checks.engine.options import Options
-from theory_checks.engine.plan import Plan, running
-from theory_checks.engine.replay import replay
-from theory_checks.engine.report import Report
-from theory_checks.engine.run import Progress, run
-from theory_checks.reports.outputs import Outputs
-from theory_checks.solvers.sources import source_of
+from theory_checks.solvers.launch import started_early
 
-__all__ = ["check", "compare", "replay"]
+if TYPE_CHECKING:
+    from theory_checks.engine.options import Options
+    from theory_checks.engine.report import Report
+    from theory_checks.engine.run import Progress
+    from theory_checks.reports.outputs import Outputs
 
-File = str | Path | None
+OUTPUTS = ("json", "junit", "html")
+
+
+@contextmanager
+def _prepared(keywords: dict[str, Any]) -> Iterator[tuple[Options, Outputs]]:
+    with started_early(keywords.get("isolate", True)):
+        from threadpoolctl import threadpool_limits
+
+        from theory_checks.engine.options import Options
+        from theory_checks.reports.outputs import Outputs
+
+        json, junit, html = (keywords.pop(name, None) for name in OUTPUTS)
+        options = Options.of(**keywords)
+        with threadpool_limits(1):  # idle BLAS threads would spin on the solver's core
+            yield options, Outputs(json, junit, html, options)
 
 
 def check(
-    solver: Any,
-    form: str = "penalized",
-    *,
-    json: File = None,
-    junit: File = None,
-    html: File = None,
-    progress: Progress | None = None,
-    **options: Any,
+    solver: Any, form: str = "penalized", *, progress: Progress | None = None, **keywords: Any
 ) -> Report:
     """Judge a function, an estimator, or a solver named as on the command line.
 
     The keywords are the options of `theory-checks check`. With `isolate=False` the solver is
     called in this process, for debuggers and coverage.
     """
-    source, settled = source_of(solver), Options.of(form=form, **options)
-    outputs = Outputs(json, junit, html, settled)
-    with running(source, settled) as runner:
-        return outputs.write(run(Plan.of(source, settled, runner), runner, progress))
+    with _prepared(keywords | {"form": form}) as (options, outputs):
+        from theory_checks.engine.plan import Plan, running
+        from theory_checks.engine.run import run
+        from theory_checks.solvers.sources import source_of
+
+        source = source_of(solver)
+        with running(source, options) as runner:
+            return outputs.write(run(Plan.of(source, options, runner), runner, progress))
 
 
-def compare(
-    old: Any,
-    new: Any,
-    *,
-    json: File = None,
-    junit: File = None,
-    html: File = None,
-    progress: Progress | None = None,
-    **options: Any,
-) -> Report:
+def compare(old: Any, new: Any, *, progress: Progress | None = None, **keywords: Any) -> Report:
     """Run both on the same instances. It passes unless `new` fails where `old` does not."""
-    settled = Options.of(**options)
-    outputs = Outputs(json, junit, html, settled)
-    return outputs.write(comparison.compare(old, new, settled, progress))
+    with _prepared(keywords) as (options, outputs):
+        from theory_checks.engine import compare
+
+        return outputs.write(compare.compare(old, new, options, progress))
+
+
+def replay(case: str | Path, solver: Any, **keywords: Any) -> Report:
+    """Judge a solver on a case, under the conventions saved with it unless others are given."""
+    with started_early(keywords.get("isolate", True)):
+        from theory_checks.engine import replay
+
+        return replay.replay(case, solver, **keywords)

@@ -38,8 +38,7 @@ class _Run:
         return api.check(self.solver, **self.keywords)
 
     def ids(self) -> list[str]:
-        outputs = ("json", "junit", "html")
-        options = Options.of(**{k: v for k, v in self.keywords.items() if k not in outputs})
+        options = Options.of(**{k: v for k, v in self.keywords.items() if k not in api.OUTPUTS})
         source = source_of(self.solver)
         with running(source, options) as runner:
             plan = Plan.of(source, options, runner)

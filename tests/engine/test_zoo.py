@@ -51,7 +51,7 @@ def test_a_planted_fault_is_caught_named_and_replayed(name):
     assert report.exit_code == 1
     fault = report.faults[0]
     assert says in (fault.diagnosis or "")
-    assert tc.replay(fault.case, solver).exit_code == 1
+    assert tc.replay(fault.case, solver, params=options.get("params")).exit_code == 1
 
 
 def test_a_wrong_lam_is_one_block_with_a_case_to_work_by_hand():
@@ -90,8 +90,8 @@ def test_a_wrong_lam_is_one_block_with_a_case_to_work_by_hand():
         ("structured.py:tree_lasso", STRUCTURED),
         ("structured.py:fused_lasso", STRUCTURED),
         ("structured.py:multitask", STRUCTURED | {"option": "responses"}),
-        ("structured.py:nonnegative", STRUCTURED),
-        ("structured.py:elastic_net", STRUCTURED),
+        ("structured.py:nonnegative", STRUCTURED | {"option": "positive"}),
+        ("structured.py:elastic_net", STRUCTURED | {"params": {"l1_ratio": 0.3}}),
     ],
 )
 def test_a_right_solver_is_not_accused(solver, options):

@@ -136,12 +136,12 @@ def zero_weight_drops_the_feature(X, y, lam, weights):
     return fista(X * (weights > 0), y, lambda v, step: soft(v, step * lam * weights))
 
 
-@fault("ignores the sign constraint")
+@fault("ignores the sign constraint", option="positive")
 def positivity_ignored(X, y, lam, positive=True):
     return lasso(X, y, lam)
 
 
-@fault()
+@fault(option="positive")
 def clipped_afterwards(X, y, lam, positive=True):
     return np.maximum(lasso(X, y, lam), 0)
 
@@ -151,7 +151,7 @@ def ridge_doubled(X, y, lam, ridge):
     return fista(X, y, lambda v, step: soft(v, step * lam), 2 * ridge)
 
 
-@fault("misscaled, by the factor 1/N")
+@fault("misscaled, by the factor 1/N", params={"l1_ratio": 0.5})
 def ridge_over_n(X, y, alpha, l1_ratio=0.5):
     ridge = alpha * (1 - l1_ratio) / len(y)
     return fista(X, y, lambda v, step: soft(v, step * alpha * l1_ratio), ridge)

@@ -85,21 +85,21 @@ def add_check_options(parser: ArgumentParser) -> None:
 
 def run_and_print(function: str, *positional: str, args: Namespace) -> int:
     """Call a function of `theory_checks.api` with the options, and print its report."""
-    from theory_checks.solvers import launch
+    from theory_checks import api
+    from theory_checks.cli.progress import progress
+    from theory_checks.parallel import ONE_THREAD
 
-    for name, value in launch.ONE_THREAD.items():
-        os.environ.setdefault(name, value)
     # Hypothesis keeps no examples for us, but it caches its scans, by default in the user's folder.
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", f"{cache}/theory-checks")
-    with launch.started_early():
-        from theory_checks import api
-        from theory_checks.reports import terminal
+    defaults = ONE_THREAD | {"HYPOTHESIS_STORAGE_DIRECTORY": f"{cache}/theory-checks"}
+    os.environ.update(defaults | dict(os.environ))
+    ours = ("command", "run", "solver", "old", "new", "case", "assignment")
+    options = {k: v for k, v in vars(args).items() if k not in ours and v is not None}
+    with progress() as shown:
+        options |= {} if function == "replay" else {"progress": shown}
+        report = getattr(api, function)(*positional, **options)
 
-        ours = ("command", "run", "solver", "old", "new", "case", "assignment")
-        options = {k: v for k, v in vars(args).items() if k not in ours and v is not None}
-        with terminal.progress() as progress:
-            options |= {} if function == "replay" else {"progress": progress}
-            report = getattr(api, function)(*positional, **options)
+    from theory_checks.reports import terminal
+
     print(terminal.text(report))
     return int(report.exit_code)

@@ -33,7 +33,7 @@ UNMODELLED: dict[str, tuple[Any, ...]] = {
 
 
 def read_objective(options: Options, description: Description) -> tuple[Family, Convention]:
-    known = {name: value for name, value in description.parameters.items() if value is not None}
+    known = _known(options, description)
     _check_signature(options, description)
     intercept, settings = _intercept(options, description)
     extras, built_in = set(options.options), set()
@@ -90,6 +90,15 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
     return family, convention
 
 
+def _known(options: Options, description: Description) -> dict[str, Any]:
+    """The parameters to read. A function's defaults follow no convention, so they are not."""
+    return {
+        name: value
+        for name, value in description.parameters.items()
+        if value is not None and (description.is_estimator or name in options.params)
+    }
+
+
 def _check_signature(options: Options, description: Description) -> None:
     given = [name for name in description.required if name not in (*MODELLED, "sample_weight")]
     if not description.is_estimator:
@@ -106,7 +115,11 @@ def _check_signature(options: Options, description: Description) -> None:
                 f"{name}={value!r} changes the objective in a way that is not modelled"
             )
     level = {"penalized": ["alpha"], "constrained": ["radius", "alpha"]}.get(options.form, [])
-    if level and not {*level} & {*description.parameters, *description.required}:
+    if (
+        level
+        and not description.takes_any
+        and not {*level} & {*description.parameters, *description.required}
+    ):
         raise InputError(f"the estimator has no parameter {level[0]}, by which to pose a problem")
     if fixed := [name for name in level if name in options.params]:
         raise InputError(f"{fixed[0]} is chosen anew for each instance, so it cannot be a --param")
@@ -133,10 +146,7 @@ def _intercept(options: Options, description: Description) -> tuple[bool, dict[s
 def _kind(options: Options, description: Description) -> str:
     if options.penalty:
         return options.penalty.kind if isinstance(options.penalty, Penalty) else options.penalty
-    named = (
-        *description.required,
-        *(k for k, v in description.parameters.items() if v is not None),
-    )
+    named = (*description.required, *_known(options, description))
     return next((STRUCTURES[name] for name in named if name in STRUCTURES), "l1")
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from theory_checks.engine import stored
 from theory_checks.engine.case import read_case
 from theory_checks.engine.causes.stopping import BUDGET, TOLERANCE
 from theory_checks.engine.checks import Check, checks_for
@@ -89,6 +90,8 @@ class Plan:
             raise InputError(f"--cases takes a folder, and {folder} is a file")
         self.notes["saved-cases"] = f"there are no cases in {folder}"
         for path in sorted(folder.glob("*.json")):
+            if stored.is_report(path):  # written into the same folder
+                continue
             trial = read_case(path)[1]
             if reason := mismatch(trial.problem, self.family, self.description):
                 self.notes["saved-cases"] = f"{path} was not run, since {reason}"

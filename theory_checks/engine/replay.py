@@ -20,7 +20,6 @@ from theory_checks.solvers.sources import source_of
 
 
 def replay(path: str | Path, solver: Any, **keywords: Any) -> Report:
-    """Judge the solver on a case, under the conventions saved with it unless others are given."""
     case, trial = read_case(path)
     problem, source = trial.problem, source_of(solver)
     parts = problem.arguments()
@@ -30,8 +29,11 @@ def replay(path: str | Path, solver: Any, **keywords: Any) -> Report:
     options = Options.of(**saved | given, form=case.form, intercept=case.intercept)
     with running(source, options) as runner:
         description = runner.describe()
+        tied = "l1_ratio" in (
+            description.parameters if description.is_estimator else options.params
+        )
         extras = {"sample_weight", "weights", "positive"} & {*parts, *penalty.arguments()}
-        extras |= {"ridge"} if case.ridge and "l1_ratio" not in description.parameters else set()
+        extras |= {"ridge"} if case.ridge and not tied else set()
         extras |= {"responses"} if problem.y.ndim > 1 else set()
         # A function that does not take the structure as keywords can only have it built in.
         takes = {*description.parameters, *description.required}

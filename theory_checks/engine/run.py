@@ -112,7 +112,15 @@ def conclude(
     faults = _faults(plan, runner, tallies, new) if new else []
     blocking = Counter(failure.check for failure in new)
     results = [_result(tally, blocking[id], faults, plan) for id, tally in tallies.items()]
-    undecided = _undecided(results)
+    ended = next(
+        (
+            f"{id}: {tally.note}"
+            for id, tally in tallies.items()
+            if tally.abandoned and tally.left_out
+        ),
+        None,
+    )
+    undecided = _undecided(results) or ended
     return Report(
         passed=not (new or undecided),
         instances=len(set().union(*(tally.seen for tally in tallies.values()))),
@@ -141,12 +149,21 @@ def _faults(
     faults, seconds = [], min(20.0, max(1.0, (plan.options.time_budget or math.inf) / 20))
     for explained in Sorter(examiner, plan.family, passes, seconds).faults(failures):
         example = explained.example
-        path = example.trial.saved_as
-        if path is None:
-            name = f"{explained.failures[0].check}-{fingerprint(example.problem)[:8]}.json"
-            path = os.path.relpath(Path(plan.options.cases or CASES) / name)
-            stored.save(Case.of(example, plan.convention, accuracy), path)
-        faults.append(fault_of(explained, plan.convention, accuracy, path, plan.replay_line(path)))
+        path, fault = (
+            example.trial.saved_as,
+            partial(fault_of, explained, plan.convention, accuracy),
+        )
+        try:
+            if path is None:
+                name = f"{explained.failures[0].check}-{fingerprint(example.problem)[:8]}.json"
+                path = os.path.relpath(Path(plan.options.cases or CASES) / name)
+                stored.save(Case.of(example, plan.convention, accuracy), path)
+            faults.append(fault(path, plan.replay_line(path)))
+        except OSError as error:  # the verdict matters more than the file
+            faults.append(fault(None, ""))
+            faults[-1].evidence["unsaved"] = (
+                f"{path}: {error.strerror}; choose a folder with --cases"
+            )
     return faults
 
 
@@ -172,7 +189,7 @@ def _undecided(results: list[Result]) -> str | None:
         if result.id.startswith("optimality-"):
             total = result.held + result.violated + result.errors + result.inconclusive
             why = f" ({result.note})" if result.note else ""
-            if not total or (result.accepted and result.accepted == total and result.left_out):
+            if not total:
                 return f"{result.id} checked nothing{why}"
             if result.inconclusive > UNDECIDED_SHARE * total:
                 return f"{result.inconclusive} of {total} in {result.id} are inconclusive{why}"

@@ -29,6 +29,11 @@ def _encoded(value: object) -> bytes:
     return msgspec.json.encode(value)
 
 
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'"passed":' in file.read(100)
+
+
 def load(kind: type[Record], path: str | Path) -> Record:
     path, what = Path(path), kind.__name__.lower()
     try:

@@ -63,6 +63,8 @@ class Tally:
     worst_excess: float = 0.0
     left_out: int = 0
     note: str | None = None
+    abandoned: bool = False
+    """Whether the run ended here, after hangs or crashes in a row."""
 
     def absorb(self, other: Tally) -> None:
         summed = "counts failures changed answered searched seconds left_out"
@@ -70,6 +72,7 @@ class Tally:
             setattr(self, name, getattr(self, name) + getattr(other, name))
         self.passes = (self.passes + other.passes)[:PASSES_KEPT]
         self.seen |= other.seen
+        self.abandoned |= other.abandoned
         self.worst_excess = max(self.worst_excess, other.worst_excess)
         self.note = self.note or other.note
 
@@ -107,6 +110,7 @@ class CheckRun:
         for finding in findings:
             self._record(finding)
         self._search(seed)
+        self.tally.abandoned = examiner.has_given_up
         return self.tally
 
     def _search(self, seed: int) -> None:

@@ -1,12 +1,10 @@
-"""A report for the terminal, and the progress of a run."""
+"""A report for the terminal."""
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from theory_checks.engine.report import Change, Report, Result
-from theory_checks.engine.run import Progress
 from theory_checks.outcome import Verdict
 
 _COLOURS = {"holds": 32, "violated": 31, "error": 31, "inconclusive": 33, "vacuous": 2}
@@ -91,27 +89,3 @@ def _lead_coloured(block: str) -> str:
 def _coloured(word: str) -> str:
     wanted = word in _COLOURS and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     return f"\x1b[{_COLOURS[word]}m{word}\x1b[0m" if wanted else word
-
-
-@contextmanager
-def progress() -> Iterator[Progress]:
-    """A bar on a terminal, and in a log one line for each check as it starts."""
-    if not sys.stderr.isatty():
-        started = set()
-
-        def log(stage: str, done: int, total: int) -> None:
-            if stage not in started:
-                started.add(stage)
-                print(f"[{done / total:4.0%}] {stage}", file=sys.stderr, flush=True)
-
-        yield log
-        return
-
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("loading the solver", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=f"{stage:<24}", completed=done, total=total
-        )

@@ -46,6 +46,15 @@ class Convention(Struct, frozen=True, omit_defaults=True):
         """w and b from what a function returned."""
         names = self.returns or (("w", "b") if self.intercept == "separate" else ("w",))
         if len(names) == 1:
+            if (
+                isinstance(result, tuple)
+                and any(map(np.ndim, result[:1]))
+                and len(result) == 2
+                and not self.returns
+            ):
+                raise InputError(
+                    "it returned a pair where w was expected; if that is (w, b), use --intercept"
+                )
             result = [result]
         elif not isinstance(result, tuple | list) or len(result) != len(names):
             raise InputError(f"it returned {_kind(result)} where ({', '.join(names)}) was expected")

@@ -1,5 +1,6 @@
 """Reading a solver's parameters and tags."""
 
+import contextlib
 import inspect
 import sys
 from collections.abc import Mapping
@@ -35,7 +36,9 @@ def describe(solver: Any, params: Mapping[str, Any]) -> Description:
     package = sys.modules.get(str(getattr(solver, "__module__", "")).partition(".")[0])
     version = getattr(package, "__version__", None)
     if estimator and not is_instance:
-        solver = solver(**dict.fromkeys(required), **params)
+        # Only for its tags. Whether it can be built properly shows in the first call.
+        with contextlib.suppress(Exception):
+            solver = solver(**dict.fromkeys(required, 1.0), **params)
     return Description(
         is_estimator=estimator,
         parameters=values,
@@ -56,7 +59,7 @@ def _parameters(function: Any) -> Mapping[str, inspect.Parameter]:
 
 
 def _tags(solver: Any) -> list[str]:
-    if not hasattr(solver, "__sklearn_tags__"):
+    if inspect.isclass(solver) or not hasattr(solver, "__sklearn_tags__"):
         return []
     try:
         tags = solver.__sklearn_tags__()

@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from theory_checks.errors import InputError
-
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-"""On matrices this small, threads only cost time. The user's own settings take precedence."""
+from theory_checks.parallel import ONE_THREAD
 
 is_child = False
 """Whether this is a solver's process, where loading a module must not start another check."""
@@ -81,9 +79,10 @@ def new_child() -> Child:
 
 
 @contextlib.contextmanager
-def started_early() -> Iterator[None]:
+def started_early(wanted: bool) -> Iterator[None]:
     """Have the next child start now, so that it imports NumPy while we do."""
-    _waiting.append(Interpreter())
+    if wanted and not is_child:
+        _waiting.append(Interpreter())
     try:
         yield
     finally:
