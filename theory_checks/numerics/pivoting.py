@@ -71,7 +71,8 @@ class Pivoting:
         for _ in range(BOLD_ROUNDS):
             violations, nonzeros = self._violations(v, pull, price)
             held = nonzeros - dropped
-            if held > FULL:
+            # With about N columns only exchanges are left, on which bold moves go in circles.
+            if held > FULL or (nonzeros > self.n - 2 and dropped):
                 break
             if self.leaps and held > 0.7 * self.n and self._is_crowded(violations, held):
                 return self._leap(pull)
