@@ -76,9 +76,10 @@ def test_the_instances_depend_on_the_seed_alone(assignment):
         "penalty = 'fused'\nsizes = [[30, 8]]",
         "penalty = 'intervals'\nsizes = [[30, 8]]",
         "accuracy = 1e-2",
-        "marks = {uncentred = 1, high-correlation = 1, wide = 1, bad-scaling = 1, tiny-y = 1, small-lambda = 1}",
+        "marks = {uncentred = 1, high-correlation = 1, wide = 1, bad-scaling = 1, "
+        "tiny-y = 1, small-lambda = 1}",
     ],
-)  # fmt: skip
+)
 def test_a_sound_assignment_passes_its_rehearsal(assignment, keys):
     assert "a right solver earns 100" in rehearse(
         Marker.of(read_assignment(assignment(keys)), "landlock")
@@ -92,9 +93,14 @@ def test_a_sound_assignment_passes_its_rehearsal(assignment, keys):
         ("solution = 'absent.py'", "there is no solution"),
         ("accuracy = 0.5", "zeros would earn"),
         ("marks = {loads = 50}", "zeros would earn"),
-        ("accuracy = 0.05\nmarks = {basic = 0, signs = 0, correlated = 0, scales = 0, loads = 0, small-lambda = 1}", "would earn full marks"),
+        (
+            "accuracy = 0.05\n"
+            "marks = {basic = 0, signs = 0, correlated = 0, scales = 0,"
+            "loads = 0, small-lambda = 1}",
+            "would earn full marks",
+        ),
     ],
-)  # fmt: skip
+)
 def test_an_unsound_one_does_not(assignment, tmp_path, right, keys, words):
     (tmp_path / "half.py").write_text(right(("- lam,", "- lam / 2,")))
     with pytest.raises(InputError, match=words):

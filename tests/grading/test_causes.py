@@ -34,20 +34,52 @@ def solve(X, y, lam, rho=30.0, tol=1e-6):
 @pytest.mark.parametrize(
     ("changes", "kind", "words"),
     [
-        ([("w.copy()", "w")], "one-sweep", "one array, so their difference is 0; use .copy() (lasso.py, line 7)"),
+        (
+            [("w.copy()", "w")],
+            "one-sweep",
+            "one array, so their difference is 0; use .copy() (lasso.py, line 7)",
+        ),
         ([(TEST, "np.max(w - w_old) < tol")], "one-sweep", "without abs()"),
+        ([(TEST, "max(w_old - w) < tol")], "one-sweep", "without abs()"),
         ([(TEST, "abs(w - w_old)[np.argmax(abs(w))] < 0.1")], "stops-early", "line 11"),
         ([(TEST, "np.max(np.abs(w - w_old)) > tol")], "one-sweep", "line 11"),
         (
-            [("while True:", "change = 1.0\n    while change < tol:"), ("        return w", "        break\n    return w")],
+            [
+                ("while True:", "change = 1.0\n    while change < tol:"),
+                ("        return w", "        break\n    return w"),
+            ],
             "zeros",
             "goes on while the change is small",
         ),
         ([("tol=1e-4", "tol=0.5")], "stops-early", "stops early"),
-        ([("- lam,", "- lam / 2,")], "another-level", "× 0.5, as if the factor on the squared loss were 1,"),
-        ([("- lam,", "- lam * len(y),")], "another-level", "× 60, as if the factor on the squared loss were 1/2N"),
-        ([(" / (X[:, j] @ X[:, j])", ""), ("while True", "for _ in range(30)"), ("if np.max", "if _ == 29 or np.max")], "unit-columns", "norm 1"),
-        ([("(X[:, j] @ X[:, j])", "len(y)"), ("while True", "for _ in range(30)"), ("if np.max", "if _ == 29 or np.max")], "unit-columns", "norm √N"),
+        (
+            [("- lam,", "- lam / 2,")],
+            "another-level",
+            "× 0.5, as if the factor on the squared loss were 1,",
+        ),
+        (
+            [("- lam,", "- lam * len(y),")],
+            "another-level",
+            "× 60, as if the factor on the squared loss were 1/2N",
+        ),
+        (
+            [
+                (" / (X[:, j] @ X[:, j])", ""),
+                ("while True", "for _ in range(30)"),
+                ("if np.max", "if _ == 29 or np.max"),
+            ],
+            "unit-columns",
+            "norm 1",
+        ),
+        (
+            [
+                ("(X[:, j] @ X[:, j])", "len(y)"),
+                ("while True", "for _ in range(30)"),
+                ("if np.max", "if _ == 29 or np.max"),
+            ],
+            "unit-columns",
+            "norm √N",
+        ),
         ([("range(X.shape[1])", "range(X.shape[1] - 1)")], "skips-coordinate", "last"),
         ([("X.shape[1]", "2")], "hard-coded-size", "only for 2"),
         ([("range(X.shape[1])", "range(2)")], "hard-coded-size", "first 2"),
@@ -55,10 +87,14 @@ def solve(X, y, lam, rho=30.0, tol=1e-6):
         ([("return w", "return np.outer(w, w)")], "wrong-shape", "(20, 20)"),
         ([("return w", "return")], "wrong-shape", "None"),
         ([("lam, tol", "lam, w0, tol")], "signature", "w0"),
-        ([("abs(rho) - lam", "abs(rho) - penalty")], "missing-global", "penalty, which is not defined (lasso.py, line 10)"),
+        (
+            [("abs(rho) - lam", "abs(rho) - penalty")],
+            "missing-global",
+            "penalty, which is not defined (lasso.py, line 10)",
+        ),
         ([("return w", "return np.fastCopyAndTranspose(w)")], "numpy-version", "older NumPy"),
     ],
-)  # fmt: skip
+)
 def test_a_bug_in_coordinate_descent(mark, right, changes, kind, words):
     found = mark(right(*changes))
     assert found.score < 100
@@ -77,9 +113,14 @@ def test_a_bug_in_coordinate_descent(mark, right, changes, kind, words):
         (ADMM, "lam / rho", "lam", "another-level"),
         (ADMM, "u + x - z", "u + rho * (x - z)", "diverges"),
         (ADMM, "rho * (z - u)", "rho * z - u", "another-level"),
-        (ADMM, "max(np.abs(z - last).max(), np.abs(x - z).max())", "abs(z - last).max()", "stops-early"),
+        (
+            ADMM,
+            "max(np.abs(z - last).max(), np.abs(x - z).max())",
+            "abs(z - last).max()",
+            "stops-early",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_bug_in_another_method(mark, code, old, new, kind):
     assert old in code
     found = mark(code.replace(old, new))
@@ -109,7 +150,10 @@ def test_another_lambda_with_a_second_bug_gets_no_such_mercy(mark, right):
 
 @pytest.mark.parametrize("intercept", ["separate", "first-column"])
 def test_a_penalised_intercept(mark, right, intercept):
-    separate = [("    w = np", "    X = np.c_[np.ones(len(y)), X]\n    w = np"), ("return w", "return w[1:], w[0]")]  # fmt: skip
+    separate = [
+        ("    w = np", "    X = np.c_[np.ones(len(y)), X]\n    w = np"),
+        ("return w", "return w[1:], w[0]"),
+    ]
     found = mark(right(*separate * (intercept == "separate")), intercept=intercept)
     assert found.cause.kind == "penalised-intercept"
     assert next(group for group in found.groups if group.name == "intercept").passed == 0
@@ -172,3 +216,9 @@ def test_the_example_can_be_pasted_and_rechecked(mark, right):
     assert X.size <= 20
     assert objective == pytest.approx(float(told["Your objective"]), rel=1e-5)
     assert objective > float(told["The most that passes"]) > float(told["The best objective"])
+
+
+def test_ten_fixed_sweeps_show_only_on_a_group_that_is_chosen(mark, right):
+    code = right(("while True", "for sweep in range(10)"), (TEST, "sweep == 9"))
+    assert mark(code).score == 100
+    assert "10 sweeps" in mark(code, "marks = {high-correlation = 20}").diagnosis

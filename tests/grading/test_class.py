@@ -66,18 +66,33 @@ def test_the_example_class(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("names", "owners"),
     [
-        (["a.py", "b.ipynb", "b.pdf", "c.R", "README.md", "data.csv"], {"a": ["a.py"], "b": ["b.ipynb", "b.pdf"], "c": ["c.R"]}),
+        (
+            ["a.py", "b.ipynb", "b.pdf", "c.R", "README.md", "data.csv"],
+            {"a": ["a.py"], "b": ["b.ipynb", "b.pdf"], "c": ["c.R"]},
+        ),
         (["hw/a/l.py", "hw/a/src/u.py", "hw/b/l.py"], {"a": ["l.py", "src/u.py"], "b": ["l.py"]}),
         (["hw/a.py", "hw/b.py"], {"a": ["a.py"], "b": ["b.py"]}),
         (["a/l.py"], {"a": ["l.py"]}),
-        (["hw_2025_03_a.py", "hw_2025_03_b.py", "hw_2025_03_c.py"], {f"hw_2025_03_{c}": [f"hw_2025_03_{c}.py"] for c in "abc"}),
-        (["a_LATE_1_70_l-1.py", "a_LATE_1_71_my_utils (2).py", "b_2_text.html"], {"a": ["my_utils.py", "l.py"], "b": ["text"]}),
+        (
+            ["hw_2025_03_a.py", "hw_2025_03_b.py", "hw_2025_03_c.py"],
+            {f"hw_2025_03_{c}": [f"hw_2025_03_{c}.py"] for c in "abc"},
+        ),
+        (
+            ["a_LATE_1_70_l-1.py", "a_LATE_1_71_my_utils (2).py", "b_2_text.html"],
+            {"a": ["my_utils.py", "l.py"], "b": ["text"]},
+        ),
         (["a_1_70_l.py", "a_2_71_l.py"], {"a (1)": ["l.py"], "a (2)": ["l.py"]}),
-        (["LATE_anon_x9Ab3_70_l.py", "anon_12345_71_l.py"], {"anon_12345": ["l.py"], "anon_x9Ab3": ["l.py"]}),
-        (["Ä b_7_assignsubmission_file/l.py", "C_8_assignsubmission_file_/x/l.py"], {"C": ["x/l.py"], "Ä b": ["l.py"]}),
+        (
+            ["LATE_anon_x9Ab3_70_l.py", "anon_12345_71_l.py"],
+            {"anon_12345": ["l.py"], "anon_x9Ab3": ["l.py"]},
+        ),
+        (
+            ["Ä b_7_assignsubmission_file/l.py", "C_8_assignsubmission_file_/x/l.py"],
+            {"C": ["x/l.py"], "Ä b": ["l.py"]},
+        ),
         (["hw/Participant_7_assignsubmission_file_l.py"], {"Participant": ["l.py"]}),
     ],
-)  # fmt: skip
+)
 def test_whose_files_are_whose(names, owners):
     found = by_student([entries.Entry(name, 1, ZEROS.encode) for name in names], "solve")
     assert {s.student: [entry.name for entry in s.entries] for s in found} == owners
@@ -124,12 +139,22 @@ def test_a_canvas_zip_and_its_sheet(graded, right, tmp_path):
 @pytest.mark.parametrize(
     ("text", "column", "written"),
     [
-        ("\ufeffIdentifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n"
-         "Participant 7,Student 1,Submitted,,10.00,-\nParticipant 8,Student 2,No submission,,10.00,-\n", "Grade", "0.5"),
-        ("ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert (Bewertung)\n"
-         "Teilnehmer/in7;Student 1;Abgegeben;;10,00;-\nTeilnehmer/in8;Student 2;Keine Abgabe;;10,00;-\n", "Bewertung", "0,5"),
+        (
+            "\ufeffIdentifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n"
+            "Participant 7,Student 1,Submitted,,10.00,-\n"
+            "Participant 8,Student 2,No submission,,10.00,-\n",
+            "Grade",
+            "0.5",
+        ),
+        (
+            "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert (Bewertung)\n"
+            "Teilnehmer/in7;Student 1;Abgegeben;;10,00;-\n"
+            "Teilnehmer/in8;Student 2;Keine Abgabe;;10,00;-\n",
+            "Bewertung",
+            "0,5",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_moodle_zip_and_its_worksheet(graded, tmp_path, text, column, written):
     (sheet := tmp_path / "moodle.csv").write_text(text, encoding="utf-8")
     rows = graded({"Student 1_7_assignsubmission_file/lasso.py": ZEROS}, sheet=sheet)

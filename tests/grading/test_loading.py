@@ -28,14 +28,36 @@ def test_what_surrounds_the_function_does_no_harm(mark, right, before, after):
 @pytest.mark.parametrize(
     "changes",
     [
-        [(LOADS, LOADS + "TOL = 10 ** -4\n"), ("1e-4", "TOL"), ("return w\n", "return w\nfor TOL in 1, 2:\n    pass")],
-        [(LOADS, LOADS + "cfg = {}\ncfg['a'] = 1\ncfg.update(b=1e-4)\n"), ("< tol", "< cfg['a'] * cfg['b']")],
-        [("< tol", "< EPS"), ("return w\n", "return w\nif __name__ == '__main__':\n    EPS = 1e-4\n    main()")],
+        [
+            (LOADS, LOADS + "TOL = 10 ** -4\n"),
+            ("1e-4", "TOL"),
+            ("return w\n", "return w\nfor TOL in 1, 2:\n    pass"),
+        ],
+        [
+            (LOADS, LOADS + "cfg = {}\ncfg['a'] = 1\ncfg.update(b=1e-4)\n"),
+            ("< tol", "< cfg['a'] * cfg['b']"),
+        ],
+        [
+            ("< tol", "< EPS"),
+            ("return w\n", "return w\nif __name__ == '__main__':\n    EPS = 1e-4\n    main()"),
+        ],
         [("def solve", "from course import problem\n@problem.tag('hw2')\ndef solve")],
         [("X, y, lam,", "X: Matrix, y: absent.Vector, lam,")],
-        [(LOADS, "from numpy import *\n"), ("np.", ""), ("max(abs(rho) - lam, 0)", "maximum(abs(rho) - lam, 0)")],
-        [(LOADS, LOADS + "from tqdm import tqdm\n"), ("range(X.shape[1])", "tqdm(range(X.shape[1]))")],
-        [("return w", "import matplotlib.pyplot as plt; f, a = plt.subplots(); a.plot(w); return w")],
+        [
+            (LOADS, "from numpy import *\n"),
+            ("np.", ""),
+            ("max(abs(rho) - lam, 0)", "maximum(abs(rho) - lam, 0)"),
+        ],
+        [
+            (LOADS, LOADS + "from tqdm import tqdm\n"),
+            ("range(X.shape[1])", "tqdm(range(X.shape[1]))"),
+        ],
+        [
+            (
+                "return w",
+                "import matplotlib.pyplot as plt; f, a = plt.subplots(); a.plot(w); return w",
+            )
+        ],
         [("w_old = w.copy()", "w_old = w.copy(); print('x' * 100_000)")],
         [("return w", "X[:] = y[:] = 0; return w")],
         [("return w", "return w.reshape(-1, 1)")],
@@ -43,11 +65,14 @@ def test_what_surrounds_the_function_does_no_harm(mark, right, before, after):
         [("return w", "return [w_old, w]")],
         [("return w", "return 7, [0.5] * 20, w")],
         [("return w", "return {'beta': w, 'sweeps': 7}")],
-        [("(y - X @ w +", "(y[:, None] - (X @ w)[:, None] +"), ("X[:, j] * w[j]", "X[:, [j]] * w[j]")],
+        [
+            ("(y - X @ w +", "(y[:, None] - (X @ w)[:, None] +"),
+            ("X[:, j] * w[j]", "X[:, [j]] * w[j]"),
+        ],
         [("        if np.max", "\tif np.max"), ("            return", "\t    return")],
         [("\n", "\r\n"), ("    w = ", "\N{NO-BREAK SPACE}   w = ")],
     ],
-)  # fmt: skip
+)
 def test_habits_that_do_no_harm(mark, right, changes):
     found = mark(right(*changes))
     assert (found.score, found.diagnosis) == (100, "")
@@ -109,13 +134,17 @@ def test_a_notebook_is_read_cell_by_cell(mark, right):
     ("name", "code", "words"),
     [
         ("a.py", "def lasso(X, y, lam): pass", "no function or class named solve, only lasso"),
-        ("a.py", "x = 1\ndef solve(X, y, lam):\n    return (1 +* 2)", "invalid syntax (a.py, line 3)"),
+        (
+            "a.py",
+            "x = 1\ndef solve(X, y, lam):\n    return (1 +* 2)",
+            "invalid syntax (a.py, line 3)",
+        ),
         ("a.py", "", "no function"),
         ("a.py", "\0\1\2", "no function"),
         ("a.py", "solve = " + "(" * 5000, "SyntaxError"),
         ("a.ipynb", "{", "not a readable notebook"),
     ],
-)  # fmt: skip
+)
 def test_work_that_cannot_be_loaded_is_told_why(mark, name, code, words):
     found = mark(code, name=name)
     assert (found.score, found.status) == (0, "not loaded")
@@ -131,28 +160,80 @@ def test_skipped_lines_are_reported(mark, right):
 @pytest.mark.parametrize(
     ("code", "keys", "more"),
     [
-        ("def f(y, X, w, lam, tol):\n    return 3, None, w + solve(X, y, lam, tol)",
-         {"arguments": ["y", "X", "zeros", "lam", 1e-4], "returns": ["_", "_", "w"]}, ""),
+        (
+            "def f(y, X, w, lam, tol):\n    return 3, None, w + solve(X, y, lam, tol)",
+            {"arguments": ["y", "X", "zeros", "lam", 1e-4], "returns": ["_", "_", "w"]},
+            "",
+        ),
         ("def f(X, y, lam):\n    return solve(X, y, lam / 2)", {"loss": 1}, ""),
         ("def f(X, y, lam):\n    return solve(X, y, lam * len(y))", {"loss": "1/(2n)"}, ""),
-        ("def f(X, y, lam):\n    return solve(X, y - y.mean(), lam), y.mean()", {"returns": ["w", "b"]}, ""),
-        ("def f(X, y, lam):\n    return solve(X, y - y.mean(), lam)", {"intercept": True, "returns": ["w"]}, ""),
-        ("def f(X, y, lam):\n    return np.r_[y.mean(), solve(X[:, 1:], y, lam)]", {"intercept": "first-column"}, ""),
-        ("def f(X, y, lam):\n    assert np.allclose((X * X).sum(0), 1)\n    return np.r_[X[:, 0] @ y, solve(X[:, 1:], y, lam)]",
-         {"intercept": "first-column", "columns": "unit"}, ""),
-        ("def f(X, y, lam):\n    return solve(X.toarray().T, y[:, 0], lam)",
-         {"transpose": True, "sparse": True, "y_shape": "column"}, ""),
-        ("def f(X, y, lam):\n    return np.array([0 * X[0], solve(X, y, lam)])", {"returns": ["iterates"]}, ""),
-        ("def f(X, y, *, l1, how):\n    return {'cd': solve}[how](X, y, l1)", {}, "keywords = {l1 = 'lam', how = \"'cd'\"}"),
-        ("A = np.load('a.npy')\ndef f(lam):\n    return solve(A, b, lam)", {}, "globals = {A = 'X', b = 'y'}"),
-        ("class f:\n    def __init__(s, tol=1e-4, alpha=1): s.a = alpha\n"
-         "    def fit(s, X, y):\n        s.coef_ = solve(X, y, s.a)\n        return [1.0] * 20", {}, ""),
-        ("from course import Base\nclass f(Base):\n    def fit(s, X, y, lam): s.theta = solve(X, y, lam)", {}, ""),
-        ("class f:\n    def __init__(s, X, y, lam): s.all = X, y, lam\n    def fit(s): return solve(*s.all)", {}, ""),
-        ("class f:\n    def __init__(s, k): s.k = k\n    def go(s, X, y): s.v, s.c = solve(X, y, s.k), y.mean()",
-         {"method": "go"}, "constructor = {k = 'lam'}\nattributes = {w = 'v', b = 'c'}"),
+        (
+            "def f(X, y, lam):\n    return solve(X, y - y.mean(), lam), y.mean()",
+            {"returns": ["w", "b"]},
+            "",
+        ),
+        (
+            "def f(X, y, lam):\n    return solve(X, y - y.mean(), lam)",
+            {"intercept": True, "returns": ["w"]},
+            "",
+        ),
+        (
+            "def f(X, y, lam):\n    return np.r_[y.mean(), solve(X[:, 1:], y, lam)]",
+            {"intercept": "first-column"},
+            "",
+        ),
+        (
+            "def f(X, y, lam):\n    assert np.allclose((X * X).sum(0), 1)\n"
+            "    return np.r_[X[:, 0] @ y, solve(X[:, 1:], y, lam)]",
+            {"intercept": "first-column", "columns": "unit"},
+            "",
+        ),
+        (
+            "def f(X, y, lam):\n    return solve(X.toarray().T, y[:, 0], lam)",
+            {"transpose": True, "sparse": True, "y_shape": "column"},
+            "",
+        ),
+        (
+            "def f(X, y, lam):\n    return np.array([0 * X[0], solve(X, y, lam)])",
+            {"returns": ["iterates"]},
+            "",
+        ),
+        (
+            "def f(X, y, *, l1, how):\n    return {'cd': solve}[how](X, y, l1)",
+            {},
+            "keywords = {l1 = 'lam', how = \"'cd'\"}",
+        ),
+        (
+            "A = np.load('a.npy')\ndef f(lam):\n    return solve(A, b, lam)",
+            {},
+            "globals = {A = 'X', b = 'y'}",
+        ),
+        (
+            "class f:\n    def __init__(s, tol=1e-4, alpha=1): s.a = alpha\n"
+            "    def fit(s, X, y):\n        s.coef_ = solve(X, y, s.a)\n        return [1.0] * 20",
+            {},
+            "",
+        ),
+        (
+            "from course import Base\nclass f(Base):\n"
+            "    def fit(s, X, y, lam): s.theta = solve(X, y, lam)",
+            {},
+            "",
+        ),
+        (
+            "class f:\n    def __init__(s, X, y, lam): s.all = X, y, lam\n"
+            "    def fit(s): return solve(*s.all)",
+            {},
+            "",
+        ),
+        (
+            "class f:\n    def __init__(s, k): s.k = k\n"
+            "    def go(s, X, y): s.v, s.c = solve(X, y, s.k), y.mean()",
+            {"method": "go"},
+            "constructor = {k = 'lam'}\nattributes = {w = 'v', b = 'c'}",
+        ),
     ],
-)  # fmt: skip
+)
 def test_conventions(mark, right, code, keys, more):
     found = mark(right() + code, more, function="f", **keys)
     assert (found.score, found.diagnosis) == (100, "")
@@ -185,7 +266,11 @@ def solve(X, y, lam, step, groups=None, parents=None, weights=1, sample_weight=1
     ("keys", "fault", "words"),
     [
         ('penalty = "groups"', "groups = None", "entry by entry"),
-        ('penalty = "groups"\nstructure = {groups = [[0, 1, 2], [3, 4], [5, 6, 7]]}', "groups = None", "entry by entry"),
+        (
+            'penalty = "groups"\nstructure = {groups = [[0, 1, 2], [3, 4], [5, 6, 7]]}',
+            "groups = None",
+            "entry by entry",
+        ),
         ('penalty = "tree"', "sorted = lambda items, key: list(items)", ""),
         ('options = ["weights"]', "weights = 1", "ignores the weights"),
         ('options = ["sample_weight"]', "sample_weight = 1", "ignores sample_weight"),
@@ -194,7 +279,7 @@ def solve(X, y, lam, step, groups=None, parents=None, weights=1, sample_weight=1
         ('options = ["responses"]', "y = y[:, ::-1]", ""),
         ("l1_ratio = 0.5", "l1_ratio = 1", ""),
     ],
-)  # fmt: skip
+)
 def test_penalties_and_options(mark, keys, fault, words):
     common = {"arguments": ["X", "y", "lam", "step"], "sizes": [[40, 8]]}
     found = mark(PROXIMAL, keys, **common)

@@ -10,7 +10,16 @@ from theory_checks.grading.classroom import grade
 
 MARKUP = "<img src=x onerror=alert(1)>"
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--dump-dom"] + ["--no-sandbox"] * (os.geteuid() == 0)
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--dump-dom",
+] + ["--no-sandbox"] * (os.geteuid() == 0)
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="it needs Chromium")

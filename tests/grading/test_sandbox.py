@@ -17,7 +17,8 @@ def attempt(mark):
     """What came of running a line of code inside a submission."""
 
     def outcome(line, **keys):
-        code = f"import os, sys, socket\ndef solve(X, y, lam):\n    {line}\n    raise OSError('it worked')"
+        code = f"import os, sys, socket\ndef solve(X, y, lam):\n    {line}\n"
+        code += "    raise OSError('it worked')"
         return mark(code, "[marks]\nbasic = 0\nsigns = 0\nscales = 0", **keys).diagnosis
 
     return outcome
@@ -109,7 +110,9 @@ def test_there_is_no_network(attempt, family, kind):
         assert "it worked" in attempt(line, isolation="none")
 
 
-@pytest.mark.parametrize("line", ["os.fork() or os._exit(0)", "os.execv(sys.executable, ['python', '-V'])"])  # fmt: skip
+@pytest.mark.parametrize(
+    "line", ["os.fork() or os._exit(0)", "os.execv(sys.executable, ['python', '-V'])"]
+)
 def test_it_starts_no_process(attempt, line):
     assert "PermissionError" in attempt(line)
 
@@ -126,13 +129,20 @@ def test_its_process_and_its_scratch_folder_are_gone_afterwards(attempt):
     [
         ("bytearray(300 << 20)", "more memory than the limit of 200 MB"),
         ("open('a', 'wb').write(bytes(30_000_000))", "File too large"),
-        ("[open(str(i), 'w').truncate(20_000_000) for i in range(4)]; time.sleep(1)", "wrote more than"),
-        ("threading.stack_size(1 << 18); [threading.Timer(1, int).start() for _ in range(40)]; time.sleep(1)", "threads"),
+        (
+            "[open(str(i), 'w').truncate(20_000_000) for i in range(4)]; time.sleep(1)",
+            "wrote more than",
+        ),
+        (
+            "threading.stack_size(1 << 18); [threading.Timer(1, "
+            "int).start() for _ in range(40)]; time.sleep(1)",
+            "threads",
+        ),
         ("os._exit(0)", "exited with status 0"),
         ("sys.exit(0)", "sys.exit(0)"),
         ("input()", "EOFError"),
     ],
-)  # fmt: skip
+)
 def test_limits(attempt, line, words):
     assert words in attempt(f"import threading, time; {line}", memory=200)
 

@@ -23,6 +23,7 @@ from theory_checks.outcome import Verdict
 
 STOPPING = ("one-sweep", "stops-early", "zeros", "misses-features")
 STOPPING_SLIPS = ("alias", "inverted", "signed", "misspelt")
+UNMOVED = Diagnosis("stops-early", "it returns all zeros; it may stop early, before w has moved")
 DIVERGED = Diagnosis("diverges", "")
 
 
@@ -86,7 +87,7 @@ class Explainer:
             study = Study(examiner, family, alike[:SEVERAL])
             return self._own_step(study) or assuming_unit_columns(study) or DIVERGED
         if not any(f.w is not None and f.w.any() for f in self.findings):
-            return on_probes(examiner, family, worst)
+            return on_probes(examiner, family, worst) or UNMOVED
         if len(alike) < SEVERAL:  # borderline passes are then the rest of the evidence
             examiner = Examiner(self.session, examiner.convention, examiner.accuracy / NEAR)
             stricter = (examiner.assess(f.trial, f.reply) for f in self.findings)

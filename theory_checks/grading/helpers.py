@@ -39,7 +39,10 @@ def fault_in(kind: str, session: Session, suite: Suite) -> Cause | None:
     name, loading = suite.assignment.helpers[kind].function, session.load()
     if loading.failure:
         return located(
-            kind, f"{name} did not load: {loading.failure.text}", loading.failure, session
+            kind,
+            f"the helper {name} did not load: {loading.failure.text}",
+            loading.failure,
+            session,
         )
     convention = msgspec.structs.replace(suite.assignment.convention, returns=("w",))
     if convention.intercept == "first-column":  # or the result would be split into b and w
@@ -57,7 +60,7 @@ def fault_in(kind: str, session: Session, suite: Suite) -> Cause | None:
             if got.size == 1 and np.isclose(got[0], right, rtol=1e-4, atol=1e-12):
                 continue
             wrong = f"gives {abridged(got.squeeze())} {when}, where {right:.7g} is right"
-        return located(kind, f"{name} {wrong}", loading.first("definition"), session)
+        return located(kind, f"the helper {name} {wrong}", loading.first("definition"), session)
     return None
 
 

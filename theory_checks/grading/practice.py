@@ -21,7 +21,7 @@ def run(file: str, assignment_path: str) -> int:
         raise InputError(printable(mark.diagnosis))
     print(f"{file} earns {mark.score:g} of {assignment.points:g} on the practice instances.\n")
     for group in mark.groups:
-        points = f"{group.score:.4g} of {group.max_score:.4g}"
+        points = f"{round(group.score, 2):g} of {round(group.max_score, 2):g}"
         print(f"  {group.name:<17}{points:<17}{group.passed}/{group.count}  {MEANINGS[group.name]}")
     print(f"\n{printable(feedback_text(mark, assignment))}")
     if "borderline" in mark.flags:

@@ -10,11 +10,17 @@ class Recipe(NamedTuple):
     """lam / lam_max. A factor of 2 in lam hardly shows when lam is small."""
     y_scale: float = 1.0
     is_wide: bool = False
+    is_leading: bool = False
+    """Whether the active features are the first ones."""
 
 
 RECIPES = {
     "basic": (Recipe(), Recipe(("ends-active",))),
-    "signs": (Recipe(("positive-signal",)), Recipe(("negative-signal",))),
+    # A first sweep then overshoots with one sign only, so a stopping test without abs() shows.
+    "signs": tuple(
+        Recipe(("neighbours-correlated", signal), is_leading=True)
+        for signal in ("positive-signal", "negative-signal")
+    ),
     "correlated": (Recipe(("neighbours-correlated",)),),
     "scales": (Recipe(("uneven-columns",)),),
     "intercept": (Recipe(("offset",)),),

@@ -54,7 +54,9 @@ class Sheet:
         for row in possible[:1]:
             row[self.marks] = row[self.marks] or f"{self.points:g}"
         self.maximum = possible[0][self.marks] if possible else ""
-        self.students = [(row[id], row[name], row) for row in grid.rows if row[id]]
+        self.students = [
+            (row[id].removesuffix(".0"), row[name], row) for row in grid.rows if row[id]
+        ]
 
     def _read_moodle(self, column: str | None) -> None:
         """Its headings are in the site's language, so the columns are known by their content."""
@@ -120,6 +122,8 @@ class Sheet:
         write_csv(path, [self.grid.header, *self.grid.rows])
         placed = {row.key for row in matched if row}
         notes = [f"{row.student} is not on the sheet" for row in rows if row.key not in placed]
-        return notes + [f"the sheet's marks are scaled to its maximum of {self.maximum}"] * (
-            scale != 1
-        )
+        if not number(self.maximum):
+            notes.append(f"the sheet gives no maximum, so its marks are out of {self.points:g}")
+        elif scale != 1:
+            notes.append(f"the sheet's marks are scaled to its maximum of {self.maximum}")
+        return notes

@@ -87,7 +87,9 @@ class Submitted:
         if script.damage:
             return Note("unreadable", script.damage, script.name)
         if inspect.isclass(module.namespace.get(name)):
-            return Note("not-found", f"{name} has no method {self.calling.method}", script.name)
+            return Note(
+                "not-found", f"the class {name} has no method {self.calling.method}", script.name
+            )
         if causes := [note for note in notes if name in note.names]:
             return causes[-1]
         broken = [note for note in notes if note.kind == "syntax"]

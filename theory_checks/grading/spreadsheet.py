@@ -53,8 +53,9 @@ def read_csv(path: Path) -> Grid:
     if top is None:
         raise InputError(f"{path} has no row of column names")
     header, body = rows[top], [row for row in rows[top:] if row != rows[top]]
-    header = header[: max(j for j, name in enumerate(header) if name) + 1]
-    return Grid(header, [(row + [""] * len(header))[: len(header)] for row in body])
+    named = [j for j, name in enumerate(header) if name]
+    header, *body = ([row[j] if j < len(row) else "" for j in named] for row in (header, *body))
+    return Grid(header, body)
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:

@@ -101,7 +101,8 @@ class Suite:
             draft.X[-1] = -draft.X[:-1].sum(axis=0).round(1)
         apply("entries", uncentred=True)
         if family.penalty == "l1" or model.truth is None:
-            draft.w, support = np.zeros(draft.d), draft.columns(ACTIVE)
+            draft.w = np.zeros(draft.d)
+            support = np.arange(draft.d)[:ACTIVE] if recipe.is_leading else draft.columns(ACTIVE)
             draft.w[support] = draft.signs(len(support)) * draft.uniform(1, 2, len(support))
         else:
             draft.w = model.truth

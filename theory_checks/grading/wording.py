@@ -49,11 +49,16 @@ def of_diagnosis(diagnosis: Diagnosis) -> str:
 
 def of_load_failure(note: Note, session: Session, assignment: Assignment) -> Cause:
     if BANNED in note.text:
-        return located("banned", note.text.partition(": ")[2], note, session)
+        return located(
+            "banned", f"it uses a library: {note.text.partition(': ')[2]}", note, session
+        )
     if note.kind == "not-found":
         return from_note(note, session)
     return located(
-        note.kind[:30], f"{assignment.function} did not load: {note.text[:400]}", note, session
+        note.kind[:30],
+        f"the code of {assignment.function} did not load: {note.text[:400]}",
+        note,
+        session,
     )
 
 
@@ -86,7 +91,7 @@ def of_error(finding: Finding, loading: Loading, session: Session, assignment: A
             )
             text += message
     if BANNED in message:
-        kind, text = "banned", f"it uses a library solver: {message.partition(': ')[2]}"
+        kind, text = "banned", f"it uses a library: {message.partition(': ')[2]}"
     elif _OLD_NUMPY.search(message):
         kind, text = "numpy-version", f"it may need an older NumPy: {message[:160]}"
     elif message.startswith(("MemoryError", "_ArrayMemoryError")):

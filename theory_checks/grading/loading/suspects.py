@@ -63,7 +63,7 @@ def _aliases(function: ast.FunctionDef) -> Iterator[Suspect]:
         if isinstance(node, ast.Assign):
             old, new = ast.unparse(node.targets[0]), ast.unparse(node.value).removesuffix("[:]")
             if {old, new} in compared and names & {old, new}:
-                text = f"{old} and {new} are one array, so their difference is 0; use .copy()"
+                text = f"here {old} and {new} are one array, so their difference is 0; use .copy()"
                 yield "alias", text, node.lineno
 
 
@@ -85,9 +85,7 @@ def _stopping(function: ast.FunctionDef) -> Iterator[Suspect]:
         if isinstance(line, ast.Assign | ast.If):
             part = line.value if isinstance(line, ast.Assign) else line.test
             text = ast.unparse(part)
-            changes = re.search(
-                r"max\(.* - .*(old|prev|last|new)|(old|prev|last|new).* - .*max\(", text
-            )
+            changes = re.match(r"(?=.*(old|prev|last|new))(?=.* - )(?=.*max\()", text)
             if changes and not _SIGNLESS.search(text):
                 yield (
                     "signed",
@@ -115,5 +113,5 @@ def _misspelt(function: ast.FunctionDef) -> Iterator[Suspect]:
         match node:
             case ast.Assign([ast.Name(name)], ast.Constant(bool()) | ast.Compare()):
                 if name not in read and (near := get_close_matches(name, sorted(read), 1, 0.8)):
-                    text = f"{name} is set but never read; did you mean {near[0]}?"
+                    text = f"the flag {name} is set but never read; did you mean {near[0]}?"
                     yield "misspelt", text, node.lineno
