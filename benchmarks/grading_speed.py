@@ -57,55 +57,66 @@ def write_class(folder: Path, count: int) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def grade(root: Path, count: int, jobs: int) -> tuple[float, float]:
-    """Seconds, and the peak memory of the largest process in MB."""
-    write_class(root / f"in{count}", count)
-    command = f"-m theory_checks grade in{count} --assignment a.toml --out out{count} --jobs {jobs}"
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *command.split()], cwd=root, stdout=subprocess.DEVNULL
-    )
+def python(root: Path, command: str, **settings: str) -> tuple[int, float, float]:
+    """The exit status, the CPU seconds, and the peak MB of the largest process."""
+    # Both sides get cached bytecode, whatever the installation has.
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(root / "bytecode")}
+    env = os.environ | ONE_THREAD | cached | settings
+    arguments = [sys.executable, "-m", *command.split()]
+    process = subprocess.Popen(arguments, cwd=root, env=env, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    return process.returncode, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def grade(root: Path, count: int, jobs: int) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and MB."""
+    write_class(root / f"in{count}", count)
+    command = f"theory_checks grade in{count} --assignment a.toml --out out{count} --jobs {jobs}"
+    began = time.perf_counter()
+    status, cpu, memory = python(root, command)
     assert status == 0
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    return time.perf_counter() - began, cpu, memory
 
 
-def baseline(root: Path, count: int, jobs: int) -> float:
+def baseline(root: Path, count: int, jobs: int) -> tuple[float, float]:
+    """Seconds and CPU seconds for each student."""
     problems = [item.trial.problem for item in Suite(read_assignment(root / "a.toml")).items]
     X, y, lam = zip(*((p.X, p.y, p.lam * p.n) for p in problems), strict=True)
     np.savez(root / "instances.npz", X=X, y=y, lam=lam)
     (root / "test_lasso.py").write_text(BASELINE)
 
-    def test(path: Path) -> int:
+    def test(path: Path) -> tuple[int, float, float]:
         settings = {"SUBMISSION": str(path), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "test_lasso.py"]
-        env = os.environ | ONE_THREAD | settings
-        return subprocess.run(command, cwd=root, env=env, capture_output=True).returncode
+        return python(root, "pytest -q --tb=line test_lasso.py", **settings)
 
-    paths, began = write_class(root / "sample", count), time.perf_counter()
+    paths = write_class(root / "sample", count)
+    test(paths[0])
+    began = time.perf_counter()
     with ThreadPoolExecutor(jobs) as pool:
-        assert set(pool.map(test, paths)) == {0, 1}
-    return time.perf_counter() - began
+        statuses, cpu, _ = zip(*pool.map(test, paths), strict=True)
+    assert set(statuses) == {0, 1}
+    return (time.perf_counter() - began) / count, sum(cpu) / count
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("students", type=int, nargs="*", default=[300], help="such as 300 3000")
-    parser.add_argument("--sample", type=int, default=34, help="students to time the baseline on")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--sample", type=int, default=17, help="students to time the baseline on")
+    parser.add_argument("--jobs", type=int, default=1, help="above 1, workers' CPU is not counted")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         (root / "a.toml").write_text('file = "*.py"\nfunction = "solve"\nloss = "1/2"\n')
-        each = baseline(root, args.sample, args.jobs) / args.sample
-        print(
-            f"| Students | grade, s | Peak MB | Baseline, s (from {args.sample}) | Times faster |"
-        )
-        print("|---|---|---|---|---|")
+        wall, cpu = baseline(root, args.sample, args.jobs)
+        grade(root, 1, args.jobs)
+        print(f"The baseline takes {wall:.2f} s ({cpu:.2f} CPU s) a student, over {args.sample}.\n")
+        print("| Students | Seconds | CPU s | Peak MB | Times faster | By CPU |")
+        print("|---|---|---|---|---|---|")
         for count in args.students:
-            seconds, memory = grade(root, count, args.jobs)
-            slow = each * count
-            print(f"| {count} | {seconds:.1f} | {memory:.0f} | {slow:.0f} | {slow / seconds:.1f} |")
+            seconds, used, memory = grade(root, count, args.jobs)
+            gains = f"{wall * count / seconds:.1f} | {cpu * count / used:.1f}"
+            print(f"| {count} | {seconds:.1f} | {used:.1f} | {memory:.0f} | {gains} |", flush=True)
 
 
 if __name__ == "__main__":

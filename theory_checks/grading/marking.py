@@ -64,7 +64,8 @@ class Marker:
 
     def mark(self, work: Work) -> Mark:
         try:
-            mark = self._run(work) if work.scripts else self._without_code(work)
+            with np.errstate(all="ignore"):  # a wrong answer may be of any size
+                mark = self._run(work) if work.scripts else self._without_code(work)
         except Exception as error:
             text = f"the grader failed, which is no fault of this work: {error!r}"
             mark = Mark(status=Status.REVIEW, score=None, cause=Cause("grader-fault", text))

@@ -16,7 +16,7 @@ import msgspec
 from theory_checks.errors import InputError
 from theory_checks.grading.sandbox.policy import Policy, can_isolate
 from theory_checks.grading.sandbox.server import Ending
-from theory_checks.solvers.launch import ONE_THREAD
+from theory_checks.parallel import ONE_THREAD
 
 START_SECONDS = 60
 NO_ISOLATION = (

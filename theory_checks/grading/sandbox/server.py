@@ -44,12 +44,14 @@ def main(descriptor: int) -> None:
     rules = limits.reading_rules(settings) if settings.isolation == "landlock" else []
     sys.path[:] = limits.library_path()
     sys.dont_write_bytecode = True
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()
     while descriptors := socket.recv_fds(control, 1, 3)[1]:
         _fork(partial(_guard, settings, rules, temporary, *descriptors), control)
         for passed in descriptors:
             os.close(passed)
+        with contextlib.suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
 
 
 def _fork(work: Callable[[], None], private: socket.socket) -> int:
@@ -68,7 +70,6 @@ def _guard(
     policy: limits.Policy, rules: list[Rule], temporary: str, channel: int, output: int, line: int
 ) -> None:
     """The warden. It ends the submission when the grader closes `line`, or dies."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for stream in (1, 2):
         os.dup2(output, stream)
     lifeline = socket.socket(fileno=line)
