@@ -54,8 +54,9 @@ def test_commands(page, scratch):
 
 
 def test_the_readme_shows_a_failure_as_it_is_printed(scratch):
-    printed = run(scratch, "bash", "-c", "theory-checks check examples/missing_n.py; test $? = 1")
-    for line in blocks(ROOT / "README.md", "text")[0].splitlines():
+    prompt, *shown = blocks(ROOT / "README.md", "text")[0].splitlines()
+    printed = run(scratch, "bash", "-c", prompt.removeprefix("$ ") + "; test $? = 1")
+    for line in (line for line in shown if line != "..."):
         assert line in printed or line.startswith("  seen")  # the search varies with Hypothesis
 
 

@@ -95,12 +95,16 @@ def _integers_up_to(top: int, values: Array) -> Array:
     return _digits(whole * (1.0 if 0.1 <= unit <= 10 else unit))
 
 
+def _signs(values: Array) -> Array:
+    return np.sign(values) * _unit(values)
+
+
 _ROUNDINGS: tuple[Rewrite, ...] = (
     *(partial(_integers_up_to, top) for top in (1, 3, 9)),
     np.rint,
     *(partial(_digits, digits=digits) for digits in (1, 2, 3, 5)),
 )
-_ENTRY_ROUNDINGS: tuple[Rewrite, ...] = (np.zeros_like, np.sign, np.abs, *_ROUNDINGS[3:6])
+_ENTRY_ROUNDINGS: tuple[Rewrite, ...] = (np.zeros_like, _signs, np.abs, *_ROUNDINGS[3:6])
 
 
 def _one_entry(index: int, rounding: Rewrite, values: Array) -> Array:

@@ -91,8 +91,7 @@ def _case(problem: Problem) -> str:
     shown = [f"N = {problem.n}, d = {problem.d}"]
     for name, value in problem.arguments().items():
         if hasattr(value, "shape"):
-            if value.size <= 40:
-                shown.append(f"{name} = {abridged(value, 40)}")
+            shown.append(f"{name} = {abridged(value, 40) if value.size <= 40 else '(in the case)'}")
         elif len(text := f"{value:.7g}" if isinstance(value, float) else repr(value)) < 150:
             shown.append(f"{name} = {text}")
     return ", ".join(shown)

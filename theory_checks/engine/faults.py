@@ -1,12 +1,13 @@
 """Sorting failures into a few faults, each with a small case and a cause."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from theory_checks.engine import diagnose
+from theory_checks.engine.causes.objectives import assuming_unit_columns
 from theory_checks.engine.causes.stopping import absolute_tolerance
 from theory_checks.engine.causes.study import SEVERAL
 from theory_checks.engine.examiner import Examiner
@@ -61,22 +62,26 @@ class Sorter:
     seconds: float
     """For shrinking a fault, and as long again for diagnosing it."""
 
-    def faults(self, failures: Sequence[Failure]) -> Iterator[Explained]:
+    def faults(self, failures: Sequence[Failure]) -> list[Explained]:
         """Every symptom gets a fault, and past `MOST_FAULTS` that one takes all that are left."""
-        left, count = sorted(failures, key=self._plainness), 0
-        while left:
+        left, faults = sorted(failures, key=self._plainness), list[Explained]()
+        for count in range(1, 2 * MOST_FAULTS + 1):
+            if not left:
+                return faults
             peers = [f for f in left if f.finding.symptom == left[0].finding.symptom]
-            count += 1
-            if count > 2 * MOST_FAULTS:
-                yield Explained(left[0].finding, left, None)
-                return
             fault = self._explain(peers)
             if count >= MOST_FAULTS and len(fault.failures) < len(peers):
                 others = f"{len(peers) - len(fault.failures)} of these may have other causes"
                 fault = Explained(fault.example, peers, _joined(fault.diagnosis, others))
-            yield fault
+            if same := next(
+                (f for f in faults if f.diagnosis and f.diagnosis == fault.diagnosis), None
+            ):
+                same.failures.extend(fault.failures)  # one cause, with another symptom
+            else:
+                faults.append(fault)
             covered = set(map(id, fault.failures))
             left = [failure for failure in left if id(failure) not in covered]
+        return [*faults, Explained(left[0].finding, left, None)] if left else faults
 
     def _plainness(self, failure: Failure) -> tuple[bool, bool, bool, bool, int]:
         found = failure.finding
@@ -115,6 +120,8 @@ class Sorter:
                 return Explained(example, peers, by_scale.text)
         alike, text = self._by_traits(example, peers)
         found = found or on_failures([f.finding for f in alike])
+        if not found and first.verdict is Verdict.ERROR:  # overflow, where others are just wrong
+            found = on_failures([f.finding for f in peers], only=assuming_unit_columns)
         if found and found.kind in EVERYWHERE:
             return Explained(example, peers, found.text)
         return Explained(example, alike, _joined(found and found.text, text))

@@ -112,15 +112,12 @@ def conclude(
     faults = _faults(plan, runner, tallies, new) if new else []
     blocking = Counter(failure.check for failure in new)
     results = [_result(tally, blocking[id], faults, plan) for id, tally in tallies.items()]
-    ended = next(
-        (
-            f"{id}: {tally.note}"
-            for id, tally in tallies.items()
-            if tally.abandoned and tally.left_out
-        ),
-        None,
-    )
-    undecided = _undecided(results) or ended
+    undecided = None
+    for result in results:
+        if reason := _undecided(result, tallies[result.id]):
+            undecided = undecided or reason
+            if result.verdict is Verdict.HOLDS:
+                result.verdict = Verdict.INCONCLUSIVE
     return Report(
         passed=not (new or undecided),
         instances=len(set().union(*(tally.seen for tally in tallies.values()))),
@@ -184,13 +181,11 @@ def _result(tally: Tally, blocking: int, faults: list[Fault], plan: Plan) -> Res
     )
 
 
-def _undecided(results: list[Result]) -> str | None:
-    for result in results:
-        if result.id.startswith("optimality-"):
-            total = result.held + result.violated + result.errors + result.inconclusive
-            why = f" ({result.note})" if result.note else ""
-            if not total:
-                return f"{result.id} checked nothing{why}"
-            if result.inconclusive > UNDECIDED_SHARE * total:
-                return f"{result.inconclusive} of {total} in {result.id} are inconclusive{why}"
-    return None
+def _undecided(result: Result, tally: Tally) -> str | None:
+    """Why this result leaves the run undecided, if it does."""
+    total, why = tally.counts.total(), f" ({result.note})" if result.note else ""
+    if result.id.startswith("optimality-") and not total:
+        return f"{result.id} checked nothing{why}"
+    if result.id.startswith("optimality-") and result.inconclusive > UNDECIDED_SHARE * total:
+        return f"{result.inconclusive} of {total} in {result.id} are inconclusive{why}"
+    return f"{result.id} was cut short{why}" if tally.abandoned and result.left_out else None

@@ -13,7 +13,7 @@ from theory_checks.engine.trial import Finding, Trial, level_of
 from theory_checks.errors import InputError
 from theory_checks.instances import SUITES
 from theory_checks.instances.build import fingerprint
-from theory_checks.instances.features import features
+from theory_checks.instances.features import SCALES, features
 from theory_checks.problems import Problem
 from theory_checks.solvers.messages import Trouble
 
@@ -22,9 +22,9 @@ CLEAR = 100
 """A failure by this many times the accuracy is clear, and shrinking never makes one less so."""
 DEGENERACIES = {
     *("a zero column", "y = 0", "duplicate columns", "a zero row", "repeated rows", "radius 0"),
-    "active features whose correlations tie",
+    *("active features whose correlations tie", "columns of very different lengths", *SCALES),
 }
-"""Shrinking brings in none of these, or it could slip from one fault to another."""
+"""Shrinking brings in none of these, or it could slip to another fault or out of its suite."""
 
 
 def shrink(

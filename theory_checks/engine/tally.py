@@ -160,7 +160,9 @@ class CheckRun:
             return "it kept hanging or crashing"
         undecided = self.tally.counts[Verdict.INCONCLUSIVE]
         if self._cost and undecided > UNDECIDED_SHARE * self.check.size:
-            return "it ran out of time too often; try --max-size or --timeout"
+            like = " and ".join(self._common_traits())
+            where = f", each time with {like}" if like else ""
+            return f"it ran out of time too often{where}; see --max-size, --timeout and --suite"
         return "the time budget ran out" if self.examiner.is_late else None
 
     def _leave_out(self, count: int, reason: str | None) -> None:
@@ -197,14 +199,19 @@ class CheckRun:
             self._pay_for(finding, COST[reply.trouble])
 
     def _pay_for(self, finding: Finding, cost: int) -> None:
+        self._costly.append(features(finding.problem))
         if finding.verdict is Verdict.INCONCLUSIVE and finding.trial.suite not in TIMELY_SUITES:
             self._cost = self._cost or 1  # it is only slow, and may still pass
             return
         self._cost += cost
-        self._costly.append(features(finding.problem))
         if cost * len(self._costly) >= PATIENCE:
-            passes = [features(found.problem) for found in self.tally.passes]
-            common = [t for t in self._costly[0] if all(t in other for other in self._costly)]
-            if like := shared_traits(common, self._costly, passes):
-                self._avoided.append(set(like))
+            self._avoided += [set(like)] if (like := self._common_traits()) else []
             self._costly = []
+
+    def _common_traits(self) -> tuple[str, ...]:
+        """What marks out the instances that it has lately hung or crashed on."""
+        passes = [features(found.problem) for found in self.tally.passes]
+        common = [
+            t for first in self._costly[:1] for t in first if all(t in c for c in self._costly)
+        ]
+        return shared_traits(common, self._costly, passes)
