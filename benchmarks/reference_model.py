@@ -11,9 +11,14 @@ import numpy as np
 TIGHT = {"tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
 
 
-def descendants(parents, node):
-    children = [child for child, parent in enumerate(parents) if parent == node]
-    return [node, *(j for child in children for j in descendants(parents, child))]
+def subtrees(parents):
+    groups = [[] for _ in parents]
+    for node in range(len(parents)):
+        above = node
+        while above >= 0:
+            groups[above].append(node)
+            above = parents[above]
+    return groups
 
 
 def penalty_of(penalty, w):
@@ -27,7 +32,7 @@ def penalty_of(penalty, w):
     if penalty.kind == "groups":
         groups = given["groups"]
     elif penalty.kind == "tree":
-        groups = [descendants(given["parents"], node) for node in range(d)]
+        groups = subtrees(given["parents"])
     else:
         groups = [slice(j + 1) for j in range(d)] + [slice(j, d) for j in range(1, d)]
     weights = np.array(given.get("weights", [1.0] * len(groups)))
