@@ -75,7 +75,7 @@ def test_the_instances_depend_on_the_seed_alone(assignment):
         "form = 'basis-pursuit'",
         "penalty = 'fused'\nsizes = [[30, 8]]",
         "penalty = 'intervals'\nsizes = [[30, 8]]",
-        "accuracy = 1e-2",
+        "accuracy = 2e-2",
         "marks = {uncentred = 1, high-correlation = 1, wide = 1, bad-scaling = 1, "
         "tiny-y = 1, small-lambda = 1}",
     ],

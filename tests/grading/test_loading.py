@@ -1,6 +1,7 @@
 """Right work earns full marks in every shape in which it is handed in."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -166,6 +167,11 @@ def test_skipped_lines_are_reported(mark, right):
             "",
         ),
         ("def f(X, y, lam):\n    return solve(X, y, lam / 2)", {"loss": 1}, ""),
+        (
+            "def f(X, y, lam):\n    return 9, y.mean(keepdims=True), solve(X, y, lam)",
+            {"intercept": True},
+            "",
+        ),
         ("def f(X, y, lam):\n    return solve(X, y, lam * len(y))", {"loss": "1/(2n)"}, ""),
         (
             "def f(X, y, lam):\n    return solve(X, y - y.mean(), lam), y.mean()",
@@ -289,3 +295,10 @@ def test_penalties_and_options(mark, keys, fault, words):
     )
     assert faulty.score < 100
     assert words in faulty.diagnosis
+
+
+def test_the_constrained_form(mark):
+    code = (Path(__file__).parents[2] / "examples/solvers/projected_gradient.py").read_text()
+    assert mark(code, arguments=["X", "y", "radius"]).score == 100
+    loose = code + "\ndef f(X, y, radius):\n    return solve(X, y, 2 * radius)"
+    assert "radius × 2" in mark(loose, function="f", form="constrained").diagnosis

@@ -33,9 +33,8 @@ def small_failure(session: Session, suite: Suite, item: Item, failure: Finding) 
 
 def example_of(finding: Finding, assignment: Assignment) -> Example:
     problem, request = finding.problem, request_for(finding.trial, assignment.convention)
-    X, y, first = problem.X, problem.y, 1.0
+    X, y, first = problem.X, problem.y, assignment.constant(problem.n)
     if assignment.intercept == "first-column":
-        first = problem.n**-0.5 if assignment.columns == "unit" else 1.0
         X = np.c_[np.full(problem.n, first), X]
     inputs: dict[str, Any] = {
         "X": X.T if assignment.transpose else X,

@@ -83,7 +83,7 @@ def _questions(kind: str, suite: Suite) -> Iterator[tuple[Request, float, str]]:
         b = np.full(problem.w_shape[1:], 0.5 * problem.intercept)
         point: dict[str, Any] = {"w": w, "b": b[()]}
         if assignment.intercept == "first-column":
-            first = problem.n**-0.5 if assignment.columns == "unit" else 1.0
+            first = assignment.constant(problem.n)
             request = replace(request, X=np.c_[np.full(problem.n, first), problem.X])
             point["w"] = np.concatenate([b[None] / first, w])
         if kind == "lambda_max":

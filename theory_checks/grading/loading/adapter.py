@@ -34,9 +34,9 @@ class Adapter:
         ]
 
     def solve(self, X: Any, y: Any, level: Any, step: float, parts: dict[str, Any]) -> Any:
-        calling, first = self.calling, 1.0
-        if calling.intercept == "first-column" and calling.columns == "unit":
-            before, first = np.linalg.norm(X, 2), len(X) ** -0.5
+        calling, first = self.calling, self.calling.constant(len(X))
+        if first != 1:
+            before = np.linalg.norm(X, 2)
             X[:, 0] = first
             step *= float(before / np.linalg.norm(X, 2)) ** 2
         shape = X.shape[1], *y.shape[1:]

@@ -36,7 +36,8 @@ def find_answer(
     if is_sequence:
         vectors = [item for item in result if fits(item, shape) and np.ndim(item)]
         vectors.sort(key=lambda item: isinstance(item, list))  # a list is more often a history
-        b = next((item for item in result if isinstance(item, float | np.floating)), None)
+        numbers = (item for item in result if isinstance(item, float | np.floating | np.ndarray))
+        b = next((item for item in numbers if fits(item, shape[1:])), None)
         return (vectors[0], b) if vectors else (result, b)
     w, b = _held(holder, calling, shape)
     return result if w is None else w, b

@@ -33,6 +33,10 @@ class Calling(Struct, frozen=True, kw_only=True):
         passed = [*(first.values() if isinstance(first, dict) else first), *(self.arguments or ())]
         return [*passed, *self.keywords.values(), *self.globals.values()]
 
+    def constant(self, n: int) -> float:
+        """The entries of the first column, if that stands for the intercept."""
+        return float(n**-0.5) if (self.intercept, self.columns) == ("first-column", "unit") else 1.0
+
     @property
     def returns_b(self) -> bool:
         return self.intercept == "separate" and ("b" in self.returns or not self.returns)

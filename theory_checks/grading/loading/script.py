@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from textwrap import dedent
 
 import msgspec
 from msgspec import Struct
@@ -43,7 +44,9 @@ def script_of(name: str, text: str) -> Script:
         notebook = msgspec.convert(json.loads(text), _Notebook)  # outputs may hold NaN
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         return Script(name, "", damage=f"it is not a readable notebook ({error})")
-    sources = [_plain("".join(cell.source)) for cell in notebook.cells if cell.cell_type == "code"]
+    sources = [
+        dedent(_plain("".join(cell.source))) for cell in notebook.cells if cell.cell_type == "code"
+    ]
     starts = [1]
     for source in sources:
         starts.append(starts[-1] + source.count("\n") + 1)
