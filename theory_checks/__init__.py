@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from theory_checks.api import replay as replay
     from theory_checks.engine.verify import verify as verify
     from theory_checks.errors import InputError as InputError
+    from theory_checks.errors import Uncertified as Uncertified
     from theory_checks.geometry.restricted_eigenvalue import (
         restricted_eigenvalue as restricted_eigenvalue,
     )
@@ -34,6 +35,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "errors",
+    "Uncertified": "errors",
     "Verdict": "outcome",
     "BasisPursuit": "problems",
     "Constrained": "problems",

@@ -78,3 +78,9 @@ def test_the_strategy_gives_what_it_was_asked_for(problem):
 def test_designs_are_finite_matrices(X):
     assert X.ndim == 2
     assert np.isfinite(X).all()
+
+
+def test_terms_that_cancel_leave_no_dust_in_y():
+    traits = ("mostly-zero", "standardised", "ends-active")
+    problem = build(Spec("ordinary", 3, 7, 9331694, traits), Family("basis-pursuit")).problem
+    assert np.abs(problem.y).max() == 0 or np.abs(problem.y).max() > 1e-6

@@ -77,8 +77,10 @@ def build(spec: Spec, family: Family, *, exact_size: bool = False) -> Instance:
     for attempt in count_up(1):
         traits = tuple(t for t in traits if n >= TRAITS[t].least[0] and d >= TRAITS[t].least[1])
         built = Spec(spec.suite, n, d, spec.seed, traits, spec.ratio, spec.x_power, spec.y_power)
-        problem, truth = _assemble(built, Draft(family, rng, n, d, spec.ratio))
-        if exact_size or SUITES[spec.suite].admits(problem) or attempt == 60:
+        draft, suite = Draft(family, rng, n, d, spec.ratio), SUITES[spec.suite]
+        problem, truth = _assemble(built, draft)
+        admits = suite.admits_design if draft.lam is None else suite.admits  # a ratio is in bounds
+        if exact_size or admits(problem) or attempt == 60:
             return Instance(problem, built, truth)
         if attempt > 10:
             traits = traits[1:]

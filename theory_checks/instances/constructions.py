@@ -22,7 +22,7 @@ class _Optimum:
         self.draft = draft
         r = self._centred(draft.normal(draft.n))
         self.r = r / _size(r)
-        self.across = np.array([self._across(column) for column in draft.X.T])
+        self.across = self._across(np.ascontiguousarray(draft.X.T))
         self.across /= _size(self.across.ravel())
         self.special, *others = draft.columns(draft.d)
         self.active = others[: 1 + draft.index(max(1, min(draft.d - 2, draft.n - 3, 4)))]
@@ -32,11 +32,13 @@ class _Optimum:
         self.w[self.active] = self.z[self.active] * draft.uniform(0.5, 1, len(self.active))
 
     def _centred(self, v: Array) -> Array:
-        return v - v.sum() / len(v) if self.draft.family.intercept else v
+        return (
+            v - v.sum(axis=-1, keepdims=True) / self.draft.n if self.draft.family.intercept else v
+        )
 
     def _across(self, v: Array) -> Array:
         v = self._centred(v)
-        return v - self.r * (dot(v, self.r) / len(v))
+        return v - self.r * (dot(v, self.r) / self.draft.n)[..., None]
 
     def align_special(self, gain: float, spread: float) -> float:
         """Make the special column gain × the fit's direction, plus an orthogonal part.
@@ -51,7 +53,8 @@ class _Optimum:
 
     def lead_with_special(self, spread: float) -> None:
         """Give the special column the largest correlation with y, by a wide margin."""
-        self.w *= 4.0 / self.align_special(1.6 * max(map(_size, self.across)), spread)
+        longest = float(np.sqrt(dot(self.across, self.across).max() / self.draft.n))
+        self.w *= 4.0 / self.align_special(1.6 * longest, spread)
 
     def finish(self) -> None:
         draft = self.draft

@@ -49,7 +49,7 @@ class Draft:
 
 
 def dot(A: Array, v: Array) -> Array:
-    return np.asarray((A * v).sum(axis=-1))
+    return np.asarray(np.add.reduce(A * v, axis=-1))
 
 
 Shaper = Callable[[Draft], None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.problems import Penalized, Problem
-from theory_checks.problems.least_squares import LeastSquares
+from theory_checks.problems.reduction import Reduction
 
 
 class Size(NamedTuple):
@@ -41,15 +41,18 @@ class Suite:
 
     def admits(self, problem: Problem) -> bool:
         """Whether a problem is inside the bounds on lam, conditioning and near-duplicates."""
+        lowest = 0.99 * min(self.ratios)
+        if lowest and isinstance(problem, Penalized) and problem.lam <= lowest * problem.lam_max:
+            return False
+        return self.admits_design(problem)
+
+    def admits_design(self, problem: Problem) -> bool:
         if self.condition is None:
             return True
-        if isinstance(problem, Penalized):
-            if problem.lam < 0.99 * min(self.ratios) * problem.lam_max or not problem.lam:
-                return False
-            if problem.ridge or problem.y.ndim > 1:
-                return _is_fair(problem.X - problem.X.mean(0) * problem.intercept, self.condition)
-        design = problem.plain[0] if isinstance(problem, LeastSquares) else problem.X
-        return _is_fair(design, self.condition)
+        X, weights = problem.X, getattr(problem, "sample_weight", None)
+        if problem.intercept or weights is not None:
+            X = Reduction(X, np.zeros(problem.n), problem.intercept, weights, 0.0).A
+        return _is_fair(np.asarray(X), self.condition)
 
 
 def _is_fair(X: Array, condition: float) -> bool:

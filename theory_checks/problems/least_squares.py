@@ -123,7 +123,10 @@ class LeastSquares(Problem):
 
     @cached_property
     def scale(self) -> float:
-        if size := self._reduced.t_size or norm(self.y):
+        size = self._reduced.t_size
+        if self.intercept and size <= 64 * EPS * norm(self.y):  # y is constant but for rounding
+            size = norm(self.y)
+        if size:
             return size**2 / (2 * self.n)
         size = self._response_size() or self.column_size or 1.0
         return min(max(size, 1 / LARGEST), LARGEST) ** 2 / 2
