@@ -77,7 +77,8 @@ def test_dust_is_no_fault_where_a_scale_is_zero(problem):
 def test_a_response_that_is_constant_up_to_rounding():
     problem = Penalized(X, 0.3 + np.arange(6) % 2 * 2.0**-54, 0.1, intercept=True)
     assert problem.certify((np.zeros(4), 0.3 + 1e-16)).verdict == "holds"
-    assert problem.certify((np.zeros(4), 0.3 + 1e-6)).verdict == "violated"
+    assert problem.certify((np.full(4, 1e-12), 0.3)).verdict == "holds"
+    assert problem.certify((np.zeros(4), 0.3 + 1e-4)).verdict == "violated"
 
 
 @pytest.mark.parametrize("problem", every_form(), ids=range(8))

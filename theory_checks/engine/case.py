@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from msgspec import Struct
 
 from theory_checks.engine import stored
@@ -48,7 +47,7 @@ class Case(Struct, kw_only=True, omit_defaults=True):
 
     @classmethod
     def posing(cls, trial: Trial, **evidence: Any) -> Case:
-        parts = {name: _plain(value) for name, value in trial.problem.arguments().items()}
+        parts = trial.problem.arguments()
         if "penalty" in parts:
             parts["penalty"] = {"kind": parts["penalty"].kind} | parts["penalty"].arguments()
         return cls(
@@ -72,10 +71,10 @@ class Case(Struct, kw_only=True, omit_defaults=True):
             loss=convention.loss,
             path=convention.path,
             accuracy=accuracy,
-            got_w=_plain(finding.w),
-            got_b=_plain(finding.b),
-            best_w=_plain(best.w) if best else None,
-            best_b=_plain(best.b) if best and finding.problem.intercept else None,
+            got_w=finding.w,
+            got_b=finding.b,
+            best_w=best.w if best else None,
+            best_b=best.b if best and finding.problem.intercept else None,
         )
 
     def problem(self) -> Problem:
@@ -109,7 +108,3 @@ def read_case(path: str | Path) -> tuple[Case, Trial]:
         return case, replace(case.trial(), saved_as=str(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

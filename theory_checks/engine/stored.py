@@ -18,7 +18,9 @@ def save(record: msgspec.Struct, path: str | Path) -> None:
     """One top-level field to a line, so that the file reads well and diffs well."""
     fields = (
         b" " + msgspec.json.encode(name) + b": " + _encoded(value)
-        for name, value in msgspec.to_builtins(record).items()
+        for name, value in msgspec.to_builtins(
+            record, enc_hook=lambda array: array.tolist()
+        ).items()
     )
     write_whole(path, b"{\n" + b",\n".join(fields) + b"\n}\n")
 

@@ -124,11 +124,11 @@ class LeastSquares(Problem):
     @cached_property
     def scale(self) -> float:
         size = self._reduced.t_size
-        if self.intercept and size <= 64 * EPS * norm(self.y):  # y is constant but for rounding
-            size = norm(self.y)
-        if size:
+        if size > (64 * EPS * norm(self.y) if self.intercept else 0.0):
             return size**2 / (2 * self.n)
         size = self._response_size() or self.column_size or 1.0
+        if self.y.any():  # a constant: leave room for dust in w, and little for a wrong b
+            size = max(self._response_size(), norm(self.y) / math.sqrt(self.n)) / 30
         return min(max(size, 1 / LARGEST), LARGEST) ** 2 / 2
 
     def allowance(self, accuracy: float) -> float:

@@ -128,6 +128,8 @@ class Isolated:
         reply = self._read(self.timeout + self._spare)
         self._spare = max(0.0, self._spare - max(0.0, time.monotonic() - began - self.timeout))
         self._compiling += reply.seconds
+        if reply.trouble is Trouble.TIMED_OUT and len(self._compiled) == 1:
+            reply.message += " on its first call; if it was compiling, raise --timeout"
         return reply
 
     def stop(self) -> None:
