@@ -10,7 +10,7 @@ from pathlib import Path
 
 from theory_checks.engine.options import Options
 from theory_checks.engine.plan import Plan, running
-from theory_checks.engine.run import gather
+from theory_checks.engine.gather import gather
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.sources import source_of
 

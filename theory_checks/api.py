@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from theory_checks.solvers.launch import started_early
 
 if TYPE_CHECKING:
+    from theory_checks.engine.gather import Progress
     from theory_checks.engine.options import Options
     from theory_checks.engine.report import Report
-    from theory_checks.engine.run import Progress
     from theory_checks.reports.outputs import Outputs
 
 OUTPUTS = ("json", "junit", "html")

@@ -40,6 +40,13 @@ def test_a_baseline_accepts_an_old_fault_under_any_seed_and_not_a_new_one():
     assert len(json.loads(Path(worse.faults[0].case).read_text())["X"]) == 3
 
 
+def test_a_baseline_accepts_the_case_that_its_own_run_saved():
+    tc.check("mine.py:old", cases="cases", json="cases/base.json", **EDGE)
+    again = tc.check("mine.py:old", cases="cases", baseline="cases/base.json", **EDGE)
+    assert again.passed
+    assert again["saved-cases"].accepted == 1
+
+
 def test_saved_cases_are_rerun_only_when_asked_and_are_kept():
     case = tc.check("mine.py:old", cases="cases", **EDGE).faults[0].case
     ordinary = EDGE | {"suite": "ordinary"}

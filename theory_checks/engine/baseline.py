@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from theory_checks.engine import stored
+from theory_checks.engine.checks import SAVED
 from theory_checks.engine.report import Report
 from theory_checks.engine.tally import Failure, Tally
 from theory_checks.engine.traits import covering_traits
@@ -11,9 +12,10 @@ from theory_checks.outcome import Verdict
 
 class Baseline:
     def __init__(self, path: str | None) -> None:
-        results = stored.load(Report, path).results if path else []
-        self._instances = {r.id: set(r.failing_instances) for r in results}
-        self._traits = {r.id: r.failing_traits for r in results}
+        report = stored.load(Report, path) if path else Report(passed=True, instances=0, results=[])
+        self._instances = {r.id: set(r.failing_instances) for r in report.results}
+        self._traits = {r.id: r.failing_traits for r in report.results}
+        self.add(SAVED, (fault.instance for fault in report.faults))
 
     def add(self, check: str, keys: Iterable[str]) -> None:
         self._instances.setdefault(check, set()).update(keys)

@@ -8,13 +8,13 @@ import numpy as np
 
 from theory_checks.engine.edits import represented
 from theory_checks.engine.options import Options
-from theory_checks.engine.trial import Aspect, Trial, at_level, level_of
+from theory_checks.engine.trial import TIMELY_SUITES, Aspect, Trial, at_level, level_of
 from theory_checks.instances import SUITES, Family, Spec, build, corpus
 from theory_checks.problems import BasisPursuit, Problem
 from theory_checks.solvers.convention import START_KEYWORDS, Convention
 from theory_checks.solvers.messages import Description, Mode
 
-INPUTS = "inputs-unchanged"
+INPUTS, SAVED = "inputs-unchanged", "saved-cases"
 CORPUS = {"ordinary": 400, "edge": 700, "hard": 500, "extreme": 400}
 ROUND = 30
 """Examples in a round of the search."""
@@ -28,7 +28,7 @@ SEQUENCES = (Mode.REFILLED, Mode.REFIT, Mode.WARM_START)
 class Check:
     id: str
     count: int
-    suites: tuple[str, ...] = ("ordinary", "edge")
+    suites: tuple[str, ...] = TIMELY_SUITES
     mode: Mode = Mode.PLAIN
     aspect: Aspect = "optimality"
     option: str | None = None
@@ -48,6 +48,15 @@ class Check:
     def is_suite(self) -> bool:
         return self.id.startswith("optimality-")
 
+    @property
+    def is_about_calls(self) -> bool:
+        return not self.is_suite and self.trials is None
+
+    @property
+    def is_calm(self) -> bool:
+        """These share what they learn of hangs and crashes, so they always share a process."""
+        return not self.part and self.trials is None and {*self.suites} <= {*TIMELY_SUITES}
+
 
 def checks_for(
     options: Options, family: Family, convention: Convention, description: Description
@@ -64,7 +73,7 @@ def checks_for(
         for part in range(THOROUGH_PARTS if options.effort == "thorough" else 1)
         for suite in options.suites
     ]
-    calm = tuple(suite for suite in ("ordinary", "edge") if suite in options.suites)
+    calm = tuple(suite for suite in TIMELY_SUITES if suite in options.suites)
     calls = _call_checks(options, family, description) if calm else ()
     scale = 5 if options.effort == "thorough" else max(share, 0.5)
     return checks + [

@@ -1,13 +1,15 @@
 """Two solvers on the same instances."""
 
+import time
 from dataclasses import replace
 from typing import Any
 
 from theory_checks.engine.baseline import Baseline
+from theory_checks.engine.gather import Progress, gather
 from theory_checks.engine.options import Options
 from theory_checks.engine.plan import Plan, running
 from theory_checks.engine.report import Change, Report
-from theory_checks.engine.run import Progress, conclude, gather
+from theory_checks.engine.run import conclude
 from theory_checks.engine.tally import Tally
 from theory_checks.errors import InputError
 from theory_checks.solvers.sources import source_of
@@ -15,7 +17,7 @@ from theory_checks.solvers.sources import source_of
 
 def compare(old: Any, new: Any, options: Options, progress: Progress | None = None) -> Report:
     """The report of `new`, in which only the failures that `old` does not share block."""
-    sources = source_of(old), source_of(new)
+    began, sources = time.monotonic(), (source_of(old), source_of(new))
     baseline = Baseline(options.baseline)
     with running(sources[0], options) as old_runner, running(sources[1], options) as runner:
         old_plan, plan = (
@@ -35,6 +37,7 @@ def compare(old: Any, new: Any, options: Options, progress: Progress | None = No
         for id, tally in before.items():
             baseline.add(id, (failure.key for failure in tally.failures))
         report = conclude(plan, runner, after, baseline, progress)
+    report.seconds = round(time.monotonic() - began, 3)
     report.compared_with = sources[0].name
     report.changes = [_change(before[id], after[id]) for id in after if id in before]
     return report

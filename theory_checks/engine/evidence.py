@@ -48,6 +48,7 @@ def fault_of(
         count=len(failures),
         diagnosis=diagnosis,
         case=case,
+        instance=example.key,
         evidence={label: printable(text) for label, text in lines.items() if text},
     )
 

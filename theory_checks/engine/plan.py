@@ -13,7 +13,7 @@ from typing import Any
 from theory_checks.engine import stored
 from theory_checks.engine.case import read_case
 from theory_checks.engine.causes.stopping import BUDGET, TOLERANCE
-from theory_checks.engine.checks import Check, checks_for
+from theory_checks.engine.checks import SAVED, Check, checks_for
 from theory_checks.engine.diagnose import probes
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.objective import MODELLED, mismatch, read_objective
@@ -88,18 +88,16 @@ class Plan:
         folder, trials = Path(self.options.cases), []
         if folder.exists() and not folder.is_dir():
             raise InputError(f"--cases takes a folder, and {folder} is a file")
-        self.notes["saved-cases"] = f"there are no cases in {folder}"
-        for path in sorted(folder.glob("*.json")):
-            if stored.is_report(path):  # written into the same folder
-                continue
+        paths = [path for path in sorted(folder.glob("*.json")) if not stored.is_report(path)]
+        for path in paths:
             trial = read_case(path)[1]
             if reason := mismatch(trial.problem, self.family, self.description):
-                self.notes["saved-cases"] = f"{path} was not run, since {reason}"
+                self.notes[SAVED] = f"{path} was not run, since {reason}"
             else:
                 trials.append(trial)
-        if trials and self.notes["saved-cases"].startswith("there are no"):
-            del self.notes["saved-cases"]
-        yield Check("saved-cases", len(trials), trials=tuple(trials))
+        if not paths:
+            self.notes[SAVED] = f"there are no cases in {folder}"
+        yield Check(SAVED, len(trials), trials=tuple(trials))
 
     def _data(self) -> Iterator[Check]:
         if self.options.data and self.options.target is not None:

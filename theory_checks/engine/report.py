@@ -78,6 +78,8 @@ class Fault(Struct, kw_only=True):
     count: int
     diagnosis: str | None
     case: str | None
+    instance: str
+    """The fingerprint and verdict of the case, by which a baseline accepts it when it is rerun."""
     evidence: dict[str, str]
     """Labelled lines, in the order in which they are shown."""
 

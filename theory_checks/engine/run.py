@@ -1,4 +1,4 @@
-"""A whole run: plan the checks, put them to the solver, explain the failures."""
+"""A whole run: from the tallies of its checks to a report."""
 
 from __future__ import annotations
 
@@ -6,30 +6,25 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from theory_checks.engine import stored
 from theory_checks.engine.baseline import Baseline, failing_traits
 from theory_checks.engine.case import Case
-from theory_checks.engine.checks import INPUTS, Check
 from theory_checks.engine.evidence import fault_of
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.faults import Sorter
+from theory_checks.engine.gather import Progress, gather
 from theory_checks.engine.guarantees import claim_results
-from theory_checks.engine.plan import Plan, running
+from theory_checks.engine.plan import Plan
 from theory_checks.engine.report import Fault, Report, Result, versions
-from theory_checks.engine.tally import UNDECIDED_SHARE, CheckRun, Failure, Tally
+from theory_checks.engine.tally import UNDECIDED_SHARE, Failure, Tally
 from theory_checks.instances.build import fingerprint
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.runners import Runner
 
 CASES = "counterexamples"
-
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, and how many of how many steps are behind."""
 
 
 def run(plan: Plan, runner: Runner, progress: Progress | None = None) -> Report:
@@ -38,65 +33,6 @@ def run(plan: Plan, runner: Runner, progress: Progress | None = None) -> Report:
     report = conclude(plan, runner, gather(plan, runner, progress), baseline, progress)
     report.seconds = round(time.monotonic() - began, 3)
     return report
-
-
-def gather(plan: Plan, runner: Runner, progress: Progress | None = None) -> dict[str, Tally]:
-    options, checks = plan.options, plan.checks
-    total, done = sum(check.size for check in checks), 0
-
-    def advance(check: Check, steps: int = 1) -> None:
-        nonlocal done
-        done += steps
-        if progress:
-            progress(check.id, min(done, total), total)
-
-    wide = options.effort == "thorough" and options.isolate
-    jobs = options.jobs or ((os.cpu_count() or 1) if wide else 1)
-    if jobs == 1 and not options.scheduler:
-        parts = _run_checks(plan, runner, checks, advance)
-    else:
-        from theory_checks.parallel import run_tasks
-
-        # Each batch starts the solver once, which for some takes seconds.
-        count = min(len(checks), 16 if options.scheduler else jobs)
-        batches = [checks[start::count] for start in range(count)]
-        found = {}
-        task = partial(_run_batch, replace(plan, checks=[]))
-        results = run_tasks(task, batches, min(jobs, count), options.scheduler)
-        for batch, tallies in zip(batches, results, strict=True):
-            for check, tally in zip(batch, tallies, strict=True):
-                found[id(check)] = tally
-                advance(check, check.size)
-        parts = [found[id(check)] for check in checks]
-
-    tallies_by_id: dict[str, Tally] = {}
-    for part in parts:
-        tallies_by_id.setdefault(part.id, Tally(part.id)).absorb(part)
-    if plan.watches_inputs:
-        changed = [failure for part in parts for failure in part.changed]
-        unchanged = sum(part.answered for part in parts) - len(changed)
-        counts = Counter({Verdict.HOLDS: unchanged, Verdict.VIOLATED: len(changed)})
-        tallies_by_id[INPUTS] = Tally(INPUTS, counts, changed)
-    return tallies_by_id
-
-
-def _run_batch(plan: Plan, checks: Sequence[Check]) -> list[Tally]:
-    with running(plan.source, plan.options) as runner:
-        return _run_checks(plan, runner, checks, lambda check: None)
-
-
-def _run_checks(
-    plan: Plan, runner: Runner, checks: Sequence[Check], advance: Callable[[Check], None]
-) -> list[Tally]:
-    examiner = Examiner(runner, plan.convention, plan.options.accuracy)
-    end = time.monotonic() + (plan.options.time_budget or math.inf)
-    tallies = []
-    for index, check in enumerate(checks):
-        now, share = time.monotonic(), check.count / (sum(c.count for c in checks[index:]) or 1)
-        examiner.deadline = now + (end - now) * (share or 1)
-        running = CheckRun(check, examiner, plan.family, partial(advance, check))
-        tallies.append(running.run(plan.options.seed))
-    return tallies
 
 
 def conclude(

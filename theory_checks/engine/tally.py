@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from theory_checks.engine.checks import ROUND, Check, trials_of
+from theory_checks.engine.checks import ROUND, SAVED, Check, trials_of
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.report import printable
 from theory_checks.engine.shrink import CLEAR
@@ -40,7 +40,7 @@ class Failure:
 
     @cached_property
     def key(self) -> str:
-        return f"{fingerprint(self.finding.problem)} {self.finding.verdict}"
+        return self.finding.key
 
     @cached_property
     def traits(self) -> list[str]:
@@ -90,12 +90,14 @@ class CheckRun:
         examiner: Examiner,
         family: Family,
         advance: Callable[[], None],
+        avoided: Iterable[set[str]] = (),
     ) -> None:
         self.check, self.examiner, self.family = check, examiner, family
         self.advance = advance
         self.tally = Tally(check.id)
         self._cost = 0
-        self._avoided: list[set[str]] = []
+        self.avoided = list(avoided)
+        """Sets of traits on which the solver hangs or crashes."""
         self._costly: list[list[str]] = []
         self._lead: tuple[float, dict[str, Any] | None] = CLIMBABLE * examiner.accuracy, None
         self._excess: dict[str, float] = {}
@@ -103,11 +105,9 @@ class CheckRun:
     def run(self, seed: int) -> Tally:
         check, examiner = self.check, self.examiner
         trials = self._admitted(trials_of(check, self.family, examiner.convention), check.count)
-        if check.id == "saved-cases":
-            findings = ((examiner.judge_afresh if t.earlier else examiner.judge)(t) for t in trials)
-        else:
-            findings = examiner.judge_all(trials)  # type: ignore[assignment]
-        for finding in findings:
+        # A saved sequence of calls was found in a new process, and needs one again.
+        in_turn = ((examiner.judge_afresh if t.earlier else examiner.judge)(t) for t in trials)
+        for finding in in_turn if check.id == SAVED else examiner.judge_all(trials):
             self._record(finding)
         self._search(seed)
         self.tally.abandoned = examiner.has_given_up
@@ -147,7 +147,7 @@ class CheckRun:
                 self._leave_out(count - index, reason)
                 return
             self.advance()
-            if like := next((t for t in self._avoided if t <= {*features(trial.problem)}), None):
+            if like := next((t for t in self.avoided if t <= {*features(trial.problem)}), None):
                 self._leave_out(1, f"it kept hanging or crashing with {', '.join(sorted(like))}")
             elif (name := fingerprint(trial.problem)) not in self.tally.seen or trial.saved_as:
                 self.tally.seen.add(name)
@@ -205,7 +205,7 @@ class CheckRun:
             return
         self._cost += cost
         if cost * len(self._costly) >= PATIENCE:
-            self._avoided += [set(like)] if (like := self._common_traits()) else []
+            self.avoided += [set(like)] if (like := self._common_traits()) else []
             self._costly = []
 
     def _common_traits(self) -> tuple[str, ...]:

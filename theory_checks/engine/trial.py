@@ -9,6 +9,7 @@ import numpy as np
 
 from theory_checks.errors import InputError
 from theory_checks.instances import Instance
+from theory_checks.instances.build import fingerprint
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.outcome import AtMost, Verdict
 from theory_checks.problems import Certificate, Constrained, Penalized, Problem
@@ -57,6 +58,10 @@ class Finding:
     @property
     def verdict(self) -> Verdict:
         return self.certificate.verdict
+
+    @property
+    def key(self) -> str:
+        return f"{fingerprint(self.problem)} {self.verdict}"
 
     @property
     def symptom(self) -> tuple[str, ...]:

@@ -54,7 +54,7 @@ class _Optimum:
     def lead_with_special(self, spread: float) -> None:
         """Give the special column the largest correlation with y, by a wide margin."""
         longest = float(np.sqrt(dot(self.across, self.across).max() / self.draft.n))
-        self.w *= 4.0 / self.align_special(1.6 * longest, spread)
+        self.w *= 2.5 / self.align_special(1.6 * longest, spread)
 
     def finish(self) -> None:
         draft = self.draft
