@@ -30,13 +30,24 @@ def instances(
     suite: str = "ordinary",
     near: Mapping[str, Any] | None = None,
 ) -> Instance:
-    """A problem with its spec and planted truth. `near` is another instance's `choices`, of which
-    about three in four are kept."""
+    """A problem with its spec and planted truth.
+
+    `near` is another instance's `choices`, of which up to three are changed.
+    """
+
+    def pick(options: Sequence[Any]) -> Any:
+        return options[draw(st.integers(_UNCOMMON, _UNCOMMON + len(options) - 1)) - _UNCOMMON]
+
+    kept = dict(near or {})
+    for _ in range(pick((1, 2, 2, 3, 3)) if kept else 0):
+        del kept[pick(list(kept))]
 
     def choose(name: str, options: Sequence[Any]) -> Any:
-        keeping = 3 * len(options) if near and name in near and near[name] in options else 0
-        index = draw(st.integers(_UNCOMMON, _UNCOMMON + keeping + len(options) - 1)) - _UNCOMMON
-        return near[name] if near and index < keeping else options[index - keeping]
+        if name in kept and kept[name] in options:
+            return kept[name]
+        if near and len(options) < 1000:  # leave no room for a change that changes nothing
+            options = [option for option in options if option != near.get(name)] or options
+        return pick(options)
 
     return drawn(family, suite, choose)
 

@@ -80,14 +80,16 @@ def test_the_search_climbs_to_a_failure_that_the_corpus_only_hints_at(solver_fil
         def solve(X, y, lam):
             n, d = X.shape
             depth = np.abs(X.T @ y).max() / (n * lam)
-            nearness = (d > n) + (depth > 15) + (X >= 0).all() + (abs(y.mean()) > 3) + (n > 7)
-            return lasso(X, y, lam) * (1 + 1e-5 * 3.0**nearness)
+            signs = [d > n, depth > 15, (X >= 0).all(), abs(y.mean()) > 3, n > 7]
+            return lasso(X, y, lam) * (1 + 1e-5 * 3.0 ** sum(map(bool, signs)))
         """
     )
-    options = {"suite": "ordinary", "max_size": "12x12"}
-    hinted = tc.check("mine.py", effort="quick", accuracy=2e-6, **options)
-    assert hinted.passed
-    assert tc.check("mine.py", accuracy=2e-6, **options).exit_code == 1
+    options = {"suite": "ordinary", "max_size": "12x12", "accuracy": 2e-6}
+    # All five at once are needed, which no corpus instance has. Seeds differ between releases.
+    reports = (tc.check("mine.py", seed=seed, **options) for seed in range(10))
+    (fault,) = next(report for report in reports if not report.passed).faults
+    case = json.loads(Path(fault.case).read_text())
+    assert len(case["X"][0]) > len(case["X"]) > 7
 
 
 def test_a_time_budget_says_what_it_left_out(solver_file):

@@ -26,7 +26,7 @@ COST = {Trouble.TIMED_OUT: 3, Trouble.DIED: 1}
 PATIENCE = 6
 """Hangs and crashes are slow. At this cost, instances like theirs are left out; at thrice this,
 the check ends."""
-EXTRA_ROUNDS = 10
+EXTRA_ROUNDS = 16
 CLIMBABLE = 1e-3
 """An error this small a part of the accuracy is rounding, and no lead for the search."""
 
@@ -118,9 +118,8 @@ class CheckRun:
         check, accuracy, stalled = self.check, self.examiner.accuracy, 0
         for index in range(check.rounds + EXTRA_ROUNDS if check.rounds else 0):
             excess, choices = self._lead
-            climbing = (
-                choices and excess < CLEAR * accuracy and stalled < 1 + 2 * (excess > accuracy / 30)
-            )
+            patience = 8 if accuracy / 30 < excess <= accuracy else 1
+            climbing = choices and excess < CLEAR * accuracy and stalled < patience
             if index >= check.rounds and not climbing:
                 return
             if reason := self._reason_to_end():

@@ -193,7 +193,7 @@ def _several_responses(draft: Draft) -> Array:
         dot(draft.X, draft.w * draft.normal(draft.d)) + 0.5 * draft.normal(draft.n)
         for _ in range(1 + draft.index(2))
     ]
-    return np.column_stack([draft.y, *others]) * float(draft.y.any())
+    return np.where(draft.y.any(), np.column_stack([draft.y, *others]), 0.0)
 
 
 def fingerprint(problem: Problem) -> str:

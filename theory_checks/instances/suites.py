@@ -51,8 +51,8 @@ class Suite:
             return True
         X, weights = problem.X, getattr(problem, "sample_weight", None)
         if problem.intercept or weights is not None:
-            X = Reduction(X, np.zeros(problem.n), problem.intercept, weights, 0.0).A
-        return _is_fair(np.asarray(X), self.condition)
+            X = np.asarray(Reduction(X, np.zeros(problem.n), problem.intercept, weights, 0.0).A)
+        return _is_fair(X, self.condition)
 
 
 def _is_fair(X: Array, condition: float) -> bool:
