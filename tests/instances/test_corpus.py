@@ -20,7 +20,7 @@ CONSTRUCTIONS = [name for name, trait in TRAITS.items() if trait.axis == "constr
 def test_the_corpus_is_the_same_on_every_machine():
     """Stored baselines name instances by content, so changing this needs a changelog entry."""
     names = [fingerprint(i.problem) for suite in SUITES for i in corpus(Family(), suite, 100)]
-    assert hashlib.sha256("".join(names).encode()).hexdigest()[:16] == "DIGEST"
+    assert hashlib.sha256("".join(names).encode()).hexdigest()[:16] == "edd7254c72dae8b9"
 
 
 def test_every_trait_occurs_in_a_standard_run_inside_its_suite():

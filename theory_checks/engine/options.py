@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from theory_checks.errors import InputError, unknown
 from theory_checks.instances.suites import DEFAULT_SUITES, SUITES
+from theory_checks.loss import loss_named
 from theory_checks.numerics.arrays import nonnegative
 from theory_checks.problems import FORMS
 from theory_checks.problems.base import valid_accuracy
-from theory_checks.problems.loss import loss_named
 from theory_checks.problems.penalties import Penalty
 
 EFFORTS = ("quick", "standard", "thorough")

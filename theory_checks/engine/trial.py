@@ -10,11 +10,11 @@ import numpy as np
 from theory_checks.errors import InputError
 from theory_checks.instances import Instance
 from theory_checks.instances.build import fingerprint
+from theory_checks.loss import lam_factor
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.outcome import AtMost, Verdict
 from theory_checks.problems import Certificate, Constrained, Penalized, Problem
 from theory_checks.problems.certificate import Intercept
-from theory_checks.problems.loss import lam_factor
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Mode, Reply, Request, Trouble
 

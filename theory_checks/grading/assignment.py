@@ -17,8 +17,8 @@ from theory_checks.grading.loading.calling import Calling, Value
 from theory_checks.grading.recipes import DEFAULT_WEIGHTS, RECIPES
 from theory_checks.grading.text import text_of
 from theory_checks.instances import Family
+from theory_checks.loss import loss_named
 from theory_checks.problems.base import valid_accuracy
-from theory_checks.problems.loss import loss_named
 from theory_checks.problems.penalties import PENALTIES
 from theory_checks.solvers.convention import Convention
 

@@ -9,9 +9,9 @@ from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.mark import Example
 from theory_checks.grading.session import Session
 from theory_checks.grading.suite import SMALL_SIZES, Item, Suite
+from theory_checks.loss import lam_factor
 from theory_checks.outcome import Verdict
 from theory_checks.problems.certificate import abridged
-from theory_checks.problems.loss import lam_factor
 from theory_checks.solvers.messages import Trouble
 
 

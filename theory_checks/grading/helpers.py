@@ -14,9 +14,9 @@ from theory_checks.grading.mark import Cause
 from theory_checks.grading.session import OutOfTime, Session
 from theory_checks.grading.suite import Suite
 from theory_checks.grading.wording import located
+from theory_checks.loss import lam_factor
 from theory_checks.problems import Penalized
 from theory_checks.problems.certificate import abridged
-from theory_checks.problems.loss import lam_factor
 from theory_checks.solvers.messages import Request
 
 THRESHOLDED = ((3.0, 1.0), (-2.5, 0.5), (0.4, 1.0), (-0.4, 1.5), (2.0, 2.0), (0.0, 0.7))

@@ -8,8 +8,8 @@ from theory_checks.engine.causes.study import Answer, pull
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, Trial, at_level
 from theory_checks.grading.suite import Suite
+from theory_checks.loss import LOSSES, lam_factor
 from theory_checks.problems import Penalized
-from theory_checks.problems.loss import LOSSES, lam_factor
 
 
 def pure_factor(examiner: Examiner, suite: Suite) -> float | None:

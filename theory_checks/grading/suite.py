@@ -14,8 +14,8 @@ from theory_checks.grading.recipes import RECIPES, Recipe
 from theory_checks.instances import Spec, build
 from theory_checks.instances.draft import TRAITS, Draft, dot
 from theory_checks.instances.responses import respond
+from theory_checks.loss import lam_factor
 from theory_checks.problems import Penalized, Problem
-from theory_checks.problems.loss import lam_factor
 
 ACTIVE, NOISE = 5, 0.5
 TELLING = 0.03

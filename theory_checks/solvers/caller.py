@@ -7,12 +7,14 @@ import time
 import traceback
 import warnings
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from theory_checks.errors import InputError
+from theory_checks.loss import lam_factor
 from theory_checks.numerics.arrays import Array
 from theory_checks.solvers.convention import START_KEYWORDS, Convention, numbers
 from theory_checks.solvers.describe import is_estimator
@@ -77,7 +79,7 @@ class Caller:
             taken = inspect.signature(self.solver).parameters
             keywords[next((k for k in START_KEYWORDS if k in taken), "w0")] = self.answer.copy()
         level = np.array(request.level, ndmin=1) if convention.path else request.level
-        curvature = {"1/2N": 1 / len(y), "1/N": 2 / len(y), "1/2": 1, "1": 2}[convention.loss]
+        curvature = lam_factor(convention.loss, len(y)) / len(y)
         result = self.solver(*convention.positional(X, y, level, curvature), **keywords)
         return lambda: convention.pick(result)
 
@@ -86,8 +88,7 @@ class Caller:
         fitting = {k: settings.pop(k) for k in ("sample_weight",) if k in request.keywords}
         if request.level is not None:
             kind = self.solver if inspect.isclass(self.solver) else type(self.solver)
-            name = "radius" if _takes(kind, "radius") else "alpha"
-            settings[name] = float(np.min(request.level))
+            settings[_level_name(kind)] = float(np.min(request.level))
         if request.mode is Mode.WARM_START:
             settings["warm_start"] = True
         estimator = self._estimator(settings, reuse=request.mode in (Mode.REFIT, Mode.WARM_START))
@@ -125,10 +126,9 @@ class Caller:
         return self.estimator
 
 
-def _takes(kind: type, name: str, known: dict[tuple[type, str], bool] = {}) -> bool:  # noqa: B006
-    if (kind, name) not in known:
-        known[kind, name] = name in inspect.signature(kind).parameters
-    return known[kind, name]
+@cache
+def _level_name(estimator: type) -> str:
+    return "radius" if "radius" in inspect.signature(estimator).parameters else "alpha"
 
 
 def _change(name: str, sent: Array, kept: Any) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 
 from theory_checks.engine.causes.study import SEVERAL, Answer, Diagnosis, Study, cause, pull
 from theory_checks.engine.trial import at_level, level_of
+from theory_checks.loss import LOSSES, lam_factor
 from theory_checks.problems import Penalized
-from theory_checks.problems.loss import LOSSES, lam_factor
 
 Law = Callable[[Any], float]
 

@@ -63,9 +63,13 @@ def textbook_iterate(study: Study) -> Diagnosis | None:
         return None
 
     def steps_to(method: Callable[[Penalized], Iterator[Array]], a: Answer) -> int | None:
-        iterates = enumerate(islice(method(a.problem), TEXTBOOK_WORK // a.problem.d), 1)
-        near = 1e-9 * np.abs(a.w).max()
-        return next((count for count, w in iterates if np.abs(w - a.w).max() <= near), None)
+        near, reached = 1e-9 * np.abs(a.w).max(), a.problem.objective(a.w)
+        for count, w in enumerate(islice(method(a.problem), TEXTBOOK_WORK // a.problem.d), 1):
+            if np.abs(w - a.w).max() <= near:
+                return count
+            if a.problem.objective(w) < reached:  # both methods descend, so it is behind them
+                break
+        return None
 
     for method, unit, name in (
         (_sweeps, "sweep", "coordinate descent"),
