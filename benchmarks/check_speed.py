@@ -61,10 +61,17 @@ def main(repeats=2):
         script = seconds("test_peer.py")
         rows = {
             "command line": (command, script),
-            "Python": (seconds("-c", "import theory_checks as tc; assert tc.check('fast.py')"), script),
-            "pytest": (seconds("-m", "pytest", "test_ours.py"), seconds("-m", "pytest", "test_peer.py")),
+            "Python": (
+                seconds("-c", "import theory_checks as tc; assert tc.check('fast.py')"),
+                script,
+            ),
+            "pytest": (
+                seconds("-m", "pytest", "test_ours.py"),
+                seconds("-m", "pytest", "test_peer.py"),
+            ),
         }
-    print(f"| Interface, {count:,} instances | Ours | Hypothesis and cvxpy | Ratio |\n|---|---|---|---|")
+    print(f"| Interface, {count:,} instances | Ours | Hypothesis and cvxpy | Ratio |")
+    print("|---|---|---|---|")
     for interface, (ours, peer) in rows.items():
         print(f"| {interface} | {ours:.2f} s | {peer:.1f} s | {peer / ours:.1f}× |")
 

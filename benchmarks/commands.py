@@ -57,7 +57,9 @@ def main():
             np.savez(Path(folder, f"{n}x{d}.npz"), X=X, y=X[:, :3].sum(axis=1) + rng.normal(size=n))
         print("\n| Command | Time |\n|---|---|")
         for command in COMMANDS:
-            seconds = fastest_run([PROGRAM, *(w.format(EXAMPLES) for w in command.split())], 1, folder)
+            seconds = fastest_run(
+                [PROGRAM, *(w.format(EXAMPLES) for w in command.split())], 1, folder
+            )
             print(f"| `{command.replace('{0}/solvers/', '')}` | {seconds:.1f} s |", flush=True)
 
 

@@ -8,15 +8,18 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from theory_checks.engine.gather import gather
 from theory_checks.engine.options import Options
 from theory_checks.engine.plan import Plan, running
-from theory_checks.engine.gather import gather
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.sources import source_of
 
 ROOT = Path(__file__).parents[1]
 SOLVERS = {
-    **{f"examples/solvers/{name}.py": {} for name in ("coordinate_descent", "fista", "admm", "homotopy")},
+    **{
+        f"examples/solvers/{name}.py": {}
+        for name in ("coordinate_descent", "fista", "admm", "homotopy")
+    },
     "examples/solvers/projected_gradient.py": {"form": "constrained"},
     "examples/solvers/linear_program.py": {"form": "basis-pursuit"},
     **{
@@ -38,7 +41,8 @@ def main(seeds=100):
             plan = Plan.of(source, options, runner)
             searches = [replace(check, count=LEAD) for check in plan.checks if check.rounds]
             for seed in range(seeds):
-                for tally in gather(replace(plan, options=replace(options, seed=seed)), runner).values():
+                seeded = replace(plan, options=replace(options, seed=seed))
+                for tally in gather(seeded, runner).values():
                     seen |= tally.seen
                     accused += len(tally.failures)
                     undecided += tally.counts[Verdict.INCONCLUSIVE]

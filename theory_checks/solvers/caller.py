@@ -87,7 +87,7 @@ class Caller:
         settings = self.params | copy.deepcopy(request.keywords)
         fitting = {k: settings.pop(k) for k in ("sample_weight",) if k in request.keywords}
         if request.level is not None:
-            kind = self.solver if inspect.isclass(self.solver) else type(self.solver)
+            kind: Any = self.solver if inspect.isclass(self.solver) else type(self.solver)
             settings[_level_name(kind)] = float(np.min(request.level))
         if request.mode is Mode.WARM_START:
             settings["warm_start"] = True
