@@ -50,9 +50,11 @@ FORMS = {
     "linear_program": "basis-pursuit",
 }
 SLOW = "too slow"
-"""Right so far, but so slow that its run is abandoned. That does not count as a kill."""
+"""Right where it was judged, but too slow for a whole run. That does not count as a kill."""
 SLOW_SECONDS = 0.25
 """For the average call. The originals take a few milliseconds."""
+HURRIED_SECONDS = 0.01
+"""A mutant that is too slow is judged from then on by the calls that end this soon."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Timed(InProcess):
     """In this process, with the usual limit taken as CPU time, which a busy machine leaves be."""
 
     calls = seconds = 0
+    is_slow = False
 
     def __init__(self, code):
         namespace = {"__name__": "mutant"}
@@ -109,17 +112,16 @@ class Timed(InProcess):
     def send(self, request, convention):
         began = time.process_time()
         try:
-            signal.setitimer(signal.ITIMER_PROF, Options.timeout)
+            signal.setitimer(
+                signal.ITIMER_PROF, HURRIED_SECONDS if self.is_slow else Options.timeout
+            )
             super().send(request, convention)
         except OutOfTime:
-            self._reply = Reply(trouble=Trouble.TIMED_OUT, message="it ran out of time")
+            self._reply = Reply(trouble=Trouble.TIMED_OUT, message=SLOW if self.is_slow else "")
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
         self.calls, self.seconds = self.calls + 1, self.seconds + time.process_time() - began
-
-    @property
-    def is_slow(self):
-        return self.seconds > SLOW_SECONDS * self.calls
+        self.is_slow |= self.seconds > SLOW_SECONDS * self.calls
 
 
 class FirstFault(Examiner):
@@ -127,7 +129,7 @@ class FirstFault(Examiner):
 
     def assess(self, trial, reply):
         finding = super().assess(trial, reply)
-        if not self.fault and (finding.verdict.is_fault or reply.changed):
+        if not self.fault and reply.message != SLOW and (finding.verdict.is_fault or reply.changed):
             self.fault = trial.suite
         return finding
 
@@ -159,6 +161,11 @@ def by_check(mutant, effort):
         if check not in passed and not examiner.has_given_up:
             run = CheckRun(with_trials(check, form), examiner, plan.family, lambda: None)
             run.run(plan.options.seed)
+    if runner.is_slow:
+        for check in plan_for(form, "standard").checks:
+            for trial in with_trials(check, form).trials:
+                if not examiner.fault:
+                    examiner.judge(trial)
     return examiner.fault or (SLOW if runner.is_slow else None)
 
 
@@ -188,14 +195,14 @@ def by_cvxpy(mutant):
     for request, expected in gaussian_problems(FORMS[mutant.solver]):
         runner.send(request, Convention())
         reply = runner.receive()
+        if reply.message == SLOW:
+            continue
         if reply.trouble:
             return "error"
         w = reply.w.array().ravel()
         if w.shape != expected.shape or not np.allclose(w, expected, rtol=0, atol=1e-3):
             return "differs"
-        if runner.is_slow:
-            return SLOW
-    return None
+    return SLOW if runner.is_slow else None
 
 
 def main(solvers, count, thorough, path):

@@ -14,8 +14,10 @@ from functools import partial
 from pathlib import Path
 
 import adapters
+import celer
 import cvxpy  # noqa: F401 (so that its import is not timed below)
 import numpy as np
+import skglm
 from glum import GeneralizedLinearRegressor
 from sklearn.linear_model import LassoLars
 
@@ -32,6 +34,16 @@ def glum(X, y, lam):
     return GeneralizedLinearRegressor(alpha=lam, l1_ratio=1, gradient_tol=1e-10).fit(X, y).coef_
 
 
+def one_group(library, X, y, lam):
+    return library.GroupLasso(groups=X.shape[1], alpha=lam, tol=1e-10).fit(X, y).coef_
+
+
+def celer_warm(X, y, lam):
+    (before,) = json.loads((CASES / "celer-warm-start.json").read_text())["earlier"]
+    model = celer.Lasso(alpha=before["lam"], warm_start=True).fit(before["X"], before["y"])
+    return model.set_params(alpha=lam).fit(X, y).coef_
+
+
 def highs(X, y, lam):
     began = time.monotonic()
     w = adapters.cvxpy_penalized(X, y, lam, backend="HIGHS", time_limit=5.0)
@@ -44,6 +56,10 @@ SOLVERS = {
     "lars-tie": lars,
     "lars-small-scale": lars,
     "statsmodels-screening": adapters.statsmodels,
+    "celer-first-in-group": partial(one_group, celer),
+    "celer-warm-start": celer_warm,
+    "skglm-zero-group": partial(one_group, skglm),
+    "skglm-small-scale": partial(one_group, skglm),
     "glum-small-x": glum,
     "spgl1-radius-zero": adapters.spg_lasso,
     "spgl1-small-y": adapters.spg_lasso,
@@ -51,6 +67,7 @@ SOLVERS = {
     "spgl1-iterations": adapters.spg_bp,
     "highs-duplicate-column": highs,
     "highs-unbounded": highs,
+    "linprog-small-y": adapters.linprog,
     "clarabel-infeasible": adapters.cvxpy_constrained,
     "clarabel-small-y": adapters.cvxpy_constrained,
     "scs-outside-ball": partial(adapters.cvxpy_constrained, backend="SCS"),
@@ -71,7 +88,9 @@ def fault(case, solve):
         X, y = X - X.sum(axis=0) / len(y), y - y.sum() / len(y)
 
     def objective(v):
-        return sum((y - X @ v) ** 2) / (2 * len(y)) + Fraction(case.get("lam", 0)) * sum(abs(v))
+        # The cases with a penalty have a single group, whose norm is the one inexact step.
+        size = Fraction(float(v @ v) ** 0.5) if "penalty" in case else sum(abs(v))
+        return sum((y - X @ v) ** 2) / (2 * len(y)) + Fraction(case.get("lam", 0)) * size
 
     if case["form"] == "basis-pursuit":
         miss, attainable = (float(objective(v) / objective(0 * v)) ** 0.5 for v in (w, best))
@@ -81,7 +100,8 @@ def fault(case, solve):
         assert sum(abs(best)) <= case["radius"]
         if sum(abs(w)) > case["radius"] * (1 + ACCURACY):
             return f"‖w‖₁ is {float(sum(abs(w))):.3g} for a radius of {case['radius']:g}"
-    excess = (objective(w) - objective(best)) / objective(0 * w)
+    scale = objective(0 * w) or np.mean(np.square(case["y"])) / 2  # an intercept may fit all of y
+    excess = (objective(w) - objective(best)) / scale
     return f"the objective is off by {float(excess):.2g}" if excess > ACCURACY else None
 
 
