@@ -47,7 +47,7 @@ def test_the_path_of_an_estimator():
 def test_a_miss_with_a_convergence_warning_says_so():
     report = tc.check(linear_model.Lasso(max_iter=3), **QUICK)
     fault = report.faults[0]
-    assert "did not converge, at accuracy" in fault.headline
+    assert "did not converge: it reached accuracy" in fault.headline
     assert "stops early" in fault.diagnosis
 
 

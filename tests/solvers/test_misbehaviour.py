@@ -58,7 +58,7 @@ def test_three_timeouts_in_a_row_end_the_run(solver_file, suite, verdict, code):
     report = tc.check(hangs, suite=suite, timeout=0.3)
     result = report[f"optimality-{suite}"]
     assert (result.verdict, result.errors + result.inconclusive) == (verdict, 3)
-    assert report.exit_code == code
+    assert (report.exit_code, report.instances) == (code, 3)
 
 
 def test_the_first_call_has_time_to_compile_and_one_process_serves_the_run(solver_file):

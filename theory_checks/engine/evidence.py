@@ -5,7 +5,7 @@ from collections import Counter
 from theory_checks.engine.faults import CALLS, Explained
 from theory_checks.engine.guarantees import lost_guarantee
 from theory_checks.engine.report import Fault, printable
-from theory_checks.engine.trial import Finding, level_of, request_for
+from theory_checks.engine.trial import FLOAT32_ACCURACY, Finding, level_of, request_for
 from theory_checks.numerics.arrays import Array
 from theory_checks.outcome import Verdict
 from theory_checks.problems import BasisPursuit, Penalized, Problem
@@ -60,11 +60,10 @@ def headline(finding: Finding, accuracy: float) -> str:
     if finding.symptom != (Verdict.VIOLATED, "optimality"):
         return reason
     if finding.trial.mode is Mode.FLOAT32:
-        accuracy = max(accuracy, 1e-4)
+        accuracy = max(accuracy, FLOAT32_ACCURACY)
     if finding.reply.warning:
-        return (
-            f"it warned that it did not converge, at accuracy {excess:.2g} of {accuracy:g} promised"
-        )
+        reached = f"it reached accuracy {excess:.2g}, not {accuracy:g}"
+        return f"it warned that it did not converge: {reached}"
     return f"{reason} (off by {excess:.2g}, accuracy {accuracy:g})"
 
 

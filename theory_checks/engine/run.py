@@ -20,7 +20,6 @@ from theory_checks.engine.guarantees import claim_results
 from theory_checks.engine.plan import Plan
 from theory_checks.engine.report import Fault, Report, Result, versions
 from theory_checks.engine.tally import UNDECIDED_SHARE, Failure, Tally
-from theory_checks.instances.build import fingerprint
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.runners import Runner
 
@@ -88,7 +87,7 @@ def _faults(
         )
         try:
             if path is None:
-                name = f"{explained.failures[0].check}-{fingerprint(example.problem)[:8]}.json"
+                name = f"{explained.failures[0].check}-{example.trial.name[:8]}.json"
                 path = os.path.relpath(Path(plan.options.cases or CASES) / name)
                 stored.save(Case.of(example, plan.convention, accuracy), path)
             faults.append(fault(path, plan.replay_line(path)))

@@ -12,7 +12,6 @@ from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, Trial, level_of
 from theory_checks.errors import InputError
 from theory_checks.instances import SUITES
-from theory_checks.instances.build import fingerprint
 from theory_checks.instances.features import SCALES, features
 from theory_checks.problems import Problem
 from theory_checks.solvers.messages import Trouble
@@ -41,14 +40,14 @@ def shrink(
     """
     judge: Callable[[Trial], Finding] = examiner.judge_afresh if afresh else examiner.judge
     margin = min(0.9 * finding.certificate.excess, CLEAR * examiner.accuracy)
-    tried = {fingerprint(finding.problem)}
+    tried = {finding.trial.name}
     improved = True
     while improved:
         improved = False
         for trial in _simpler(examiner, finding, keep_columns):
-            if (name := fingerprint(trial.problem)) in tried:
+            if trial.name in tried:
                 continue
-            tried.add(name)
+            tried.add(trial.name)
             found = judge(trial)
             if found.symptom == finding.symptom and found.certificate.excess >= margin:
                 finding, improved = found, True

@@ -15,7 +15,6 @@ from theory_checks.engine.shrink import CLEAR
 from theory_checks.engine.traits import shared_traits
 from theory_checks.engine.trial import TIMELY_SUITES, Finding, Trial
 from theory_checks.instances import Family
-from theory_checks.instances.build import fingerprint
 from theory_checks.instances.features import features
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.messages import Trouble
@@ -101,6 +100,7 @@ class CheckRun:
         self._costly: list[list[str]] = []
         self._lead: tuple[float, dict[str, Any] | None] = CLIMBABLE * examiner.accuracy, None
         self._excess: dict[str, float] = {}
+        """On each instance that has been sent, so that none is sent twice."""
 
     def run(self, seed: int) -> Tally:
         check, examiner = self.check, self.examiner
@@ -135,10 +135,8 @@ class CheckRun:
     def _try(self, trial: Trial) -> float:
         for admitted in self._admitted([trial], 1):
             self.tally.searched.append(admitted)
-            finding = self.examiner.judge(admitted)
-            self._record(finding)
-            self._excess[fingerprint(trial.problem)] = finding.certificate.excess
-        return self._excess.get(fingerprint(trial.problem), 0.0)
+            self._record(self.examiner.judge(admitted))
+        return self._excess.get(trial.name, 0.0)
 
     def _admitted(self, trials: Iterable[Trial], count: int) -> Iterator[Trial]:
         for index, trial in enumerate(trials):
@@ -148,8 +146,8 @@ class CheckRun:
             self.advance()
             if like := next((t for t in self.avoided if t <= {*features(trial.problem)}), None):
                 self._leave_out(1, f"it kept hanging or crashing with {', '.join(sorted(like))}")
-            elif (name := fingerprint(trial.problem)) not in self.tally.seen or trial.saved_as:
-                self.tally.seen.add(name)
+            elif trial.name not in self._excess or trial.saved_as:
+                self._excess[trial.name] = 0.0
                 yield trial
 
     def _reason_to_end(self) -> str | None:
@@ -170,6 +168,8 @@ class CheckRun:
 
     def _record(self, finding: Finding) -> None:
         tally, trial, reply = self.tally, finding.trial, finding.reply
+        self._excess[trial.name] = finding.certificate.excess
+        tally.seen.add(trial.name)
         tally.counts[finding.verdict] += 1
         tally.seconds += reply.seconds
         if finding.verdict.is_fault:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -42,6 +43,10 @@ class Trial:
     searched: bool = False
     saved_as: str | None = None
 
+    @cached_property
+    def name(self) -> str:
+        return fingerprint(self.problem)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -61,7 +66,7 @@ class Finding:
 
     @property
     def key(self) -> str:
-        return f"{fingerprint(self.problem)} {self.verdict}"
+        return f"{self.trial.name} {self.verdict}"
 
     @property
     def symptom(self) -> tuple[str, ...]:
