@@ -216,7 +216,7 @@ def main(solvers, count, thorough, path):
         return known[key]
 
     with LABELS.open(encoding="utf-8") as file:
-        labels = {row["mutant"]: row["class"] for row in csv.DictReader(file)}
+        labels = {row["mutant"]: row["model_label"] for row in csv.DictReader(file)}
     rows = []
     for solver in solvers:
         original = Mutant(solver, (EXAMPLES / f"{solver}.py").read_text(), 1)
