@@ -19,8 +19,9 @@ def solve(X, y, lam):
 """
 USERS_TEST = """
 from theory_checks.testing import parametrize_with_checks
+from fast import solve
 
-@parametrize_with_checks("fast.py")
+@parametrize_with_checks(solve)
 def test_lasso(check):
     check()
 """

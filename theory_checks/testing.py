@@ -6,7 +6,7 @@ def test_lasso(check):
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,8 @@ from theory_checks.engine.report import Report
 from theory_checks.errors import unknown
 from theory_checks.outcome import Verdict
 from theory_checks.solvers import launch
-from theory_checks.solvers.sources import source_of
+from theory_checks.solvers.describe import is_estimator
+from theory_checks.solvers.sources import Given, source_of
 
 __all__ = ["parametrize_with_checks"]
 
@@ -40,7 +41,11 @@ class _Run:
     def ids(self) -> list[str]:
         options = Options.of(**{k: v for k, v in self.keywords.items() if k not in api.OUTPUTS})
         source = source_of(self.solver)
-        with running(source, options) as runner:
+        # Planning calls an estimator, but of a function it only reads the signature.
+        is_at_hand = isinstance(source, Given) and not is_estimator(self.solver)
+        with running(
+            source, replace(options, isolate=options.isolate and not is_at_hand)
+        ) as runner:
             plan = Plan.of(source, options, runner)
         checks = [check.id for check in plan.checks] + [INPUTS] * plan.watches_inputs
         return list(dict.fromkeys(checks + claim_ids(plan.family)))
