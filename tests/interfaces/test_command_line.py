@@ -41,6 +41,12 @@ def test_the_replay_line_works_when_pasted(command, solver_file):
     assert command(*words[:3], "--loss", "1/2N").returncode == 0
 
 
+def test_a_case_as_a_person_types_it(command, solver_file):
+    typed = CASE | {"format": 1.0, "form": "Penalized ", "lam": "0.1"}
+    Path("case.json").write_text(json.dumps(typed), encoding="utf-8-sig")
+    assert "[0.8, 0.8]" in command("replay", "case.json", solver_file(RIGHT), "--loss", "1").stdout
+
+
 def test_lasso_lars_has_real_faults(command):
     lars = ("sklearn.linear_model:LassoLars", "--param", "fit_intercept=False")
     assert command("check", *lars, "--suite", "edge", "--max-size", "4x4").returncode == 1
@@ -90,6 +96,7 @@ def test_compare_exits_1_on_a_new_fault(command, solver_file):
         ("replay ragged.json mine.py", "rectangular"),
         ("replay short.json mine.py", "2 rows"),
         ("replay inconsistent.json mine.py", "inconsistent"),
+        ("replay nan.json mine.py", "y has NaN"),
         ("replay future.json mine.py", "format 2"),
         ("replay nan.csv mine.py", "not a valid case"),
     ],
@@ -104,6 +111,7 @@ def test_bad_input_is_one_sentence_and_exit_2(solver_file, capsys, monkeypatch, 
         "ragged": {"X": [[1, 0], [1]]},
         "short": {"y": [1]},
         "inconsistent": {"form": "basis-pursuit", "X": [[1], [2]], "lam": None},
+        "nan": {"y": [1, float("nan")]},
         "future": {"format": 2},
     }.items():
         Path(f"{name}.json").write_text(json.dumps(CASE | change))

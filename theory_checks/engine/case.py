@@ -45,6 +45,9 @@ class Case(Struct, kw_only=True, omit_defaults=True):
     best_w: Any = None
     best_b: Any = None
 
+    def __post_init__(self) -> None:
+        self.form = self.form.strip().lower()
+
     @classmethod
     def posing(cls, trial: Trial, **evidence: Any) -> Case:
         parts = trial.problem.arguments()

@@ -1,5 +1,6 @@
 """Reading and writing the stored JSON files, each of which has a `format` number."""
 
+import json
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +13,10 @@ FORMAT = 1
 MAX_BYTES = 500_000_000
 
 Record = TypeVar("Record", bound=msgspec.Struct)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
 
 
 def save(record: msgspec.Struct, path: str | Path) -> None:
@@ -40,14 +45,14 @@ def load(kind: type[Record], path: str | Path) -> Record:
     path, what = Path(path), kind.__name__.lower()
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes for a {what}")
-        fields = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict)
-        if fields.get("format", FORMAT) != FORMAT:
-            raise InputError(
-                f"{path} has format {fields['format']!r}, and this release reads format {FORMAT}"
-            )
-        return msgspec.convert(fields, kind)
+            raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
+        # Python's own reader takes NaN, which can then be refused by its place in the data.
+        fields = json.loads(path.read_bytes())
+        version = msgspec.convert(fields, _Versioned, strict=False).format
+        if version == FORMAT:
+            return msgspec.convert(fields, kind, strict=False)
     except OSError as error:
         raise InputError(f"cannot read the {what} {path}: {error.strerror}") from None
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"{path} is not a valid {what}: {error}") from None
+    raise InputError(f"{path} has format {version}, and this release reads format {FORMAT}")
