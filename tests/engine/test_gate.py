@@ -1,4 +1,4 @@
-"""Baselines, saved cases, comparisons, and the same verdicts every time."""
+"""Baselines, saved cases, comparisons, the search and the time budget."""
 
 import json
 from pathlib import Path
@@ -23,10 +23,6 @@ def new(X, y, lam):
 @pytest.fixture(autouse=True)
 def solvers(solver_file):
     solver_file(SOLVERS)
-
-
-def verdicts(report):
-    return [(r.id, r.held, r.violated, r.errors, r.failing_instances) for r in report.results]
 
 
 def test_a_baseline_accepts_an_old_fault_under_any_seed_and_not_a_new_one():
@@ -66,12 +62,6 @@ def test_compare_blocks_on_new_faults_alone():
     broken = tc.compare("mine.py:old", "mine.py:new", **EDGE)
     assert broken.exit_code == 1
     assert broken.changes[0].new > 0 < broken.changes[0].shared
-
-
-def test_the_verdicts_do_not_depend_on_the_jobs():
-    one, two = (tc.check("mine.py:new", jobs=jobs, seed=5, **EDGE) for jobs in (1, 2))
-    assert verdicts(one) == verdicts(two)
-    assert one.faults == two.faults
 
 
 def test_the_search_climbs_to_a_failure_that_the_corpus_only_hints_at(solver_file):

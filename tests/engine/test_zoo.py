@@ -54,6 +54,15 @@ def test_a_planted_fault_is_caught_named_and_replayed(name):
     assert tc.replay(fault.case, solver, params=options.get("params")).exit_code == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "story"),
+    [("gives_up_near_lam_max", EDGE, "centres"), ("drops_relatively_small", {}, "hard-coded")],
+)
+def test_a_cause_that_fits_by_chance_is_not_stated(name, options, story):
+    (fault,) = tc.check(FAULTS[name][0], **options).faults
+    assert story not in (fault.diagnosis or "")
+
+
 def test_a_wrong_lam_is_one_block_with_a_case_to_work_by_hand():
     report = tc.check(FAULTS["twice_lam"][0], effort="quick", max_size="20x20")
     (fault,) = report.faults

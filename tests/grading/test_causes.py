@@ -41,7 +41,7 @@ def solve(X, y, lam, rho=30.0, tol=1e-6):
         ),
         ([(TEST, "np.max(w - w_old) < tol")], "stops-early", "without abs()"),
         ([(TEST, "max(w_old - w) < tol")], "one-sweep", "without abs()"),
-        ([(TEST, "abs(w - w_old)[np.argmax(abs(w))] < 0.1")], "stops-early", "line 11"),
+        ([(TEST, "abs(w - w_old)[np.argmax(abs(w))] < 1e-3")], "stops-early", "line 11"),
         ([(TEST, "np.max(np.abs(w - w_old)) > tol")], "one-sweep", "line 11"),
         (
             [

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from theory_checks import InputError, parallel
+from theory_checks import InputError, check, parallel
 from theory_checks.parallel import run_tasks
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test module
@@ -61,6 +61,15 @@ def where(request):
 def test_results_are_those_of_one_process_in_order(where):
     alone = list(run_tasks(eigenvalue, range(150), jobs=1))
     assert list(run_tasks(eigenvalue, range(150), **where)) == alone
+
+
+def test_a_check_has_the_verdicts_of_one_process(where, solver_file):
+    solver = solver_file("def solve(X, y, lam): return lasso(X, y, lam) + ~X.any(axis=0)")
+    options = {"effort": "quick", "max_size": "8x8", "seed": 5}
+    alone, spread = check(solver, jobs=1, **options), check(solver, **where, **options)
+    assert alone.faults
+    assert spread.faults == alone.faults
+    assert [(r.id, r.held) for r in spread.results] == [(r.id, r.held) for r in alone.results]
 
 
 def test_a_killed_worker_loses_nothing(where, tmp_path):

@@ -12,6 +12,8 @@ class Recipe(NamedTuple):
     is_wide: bool = False
     is_leading: bool = False
     """Whether the active features are the first ones."""
+    has_loner: bool = False
+    """Whether the last feature is the strongest, and uncorrelated with the others."""
 
 
 RECIPES = {
@@ -21,7 +23,16 @@ RECIPES = {
         Recipe(("neighbours-correlated", signal), is_leading=True)
         for signal in ("positive-signal", "negative-signal")
     ),
-    "correlated": (Recipe(("neighbours-correlated",)),),
+    "correlated": (
+        Recipe(("neighbours-correlated",)),
+        # The largest coefficient settles in one sweep, so a test that watches only it shows.
+        Recipe(
+            ("neighbours-correlated", "positive-signal"),
+            (0.2, 0.1),
+            is_leading=True,
+            has_loner=True,
+        ),
+    ),
     "scales": (Recipe(("uneven-columns",)),),
     "intercept": (Recipe(("offset",)),),
     # These fail right solvers that stop as courses teach, so they count only if chosen.

@@ -90,6 +90,9 @@ class Suite:
         parts = model.problem.arguments()
         draft.X = draft.normal(draft.n, draft.d)
         apply("entries")
+        if has_loner := recipe.has_loner and draft.n > draft.d + 1 > 3:
+            others = np.c_[draft.X[:, :-1], np.ones(draft.n)]
+            draft.X[:, -1] -= others @ np.linalg.lstsq(others, draft.X[:, -1])[0]
         TRAITS["standardised"].apply(draft)
         apply("scales")
         if (
@@ -104,6 +107,7 @@ class Suite:
             draft.w = np.zeros(draft.d)
             support = np.arange(draft.d)[:ACTIVE] if recipe.is_leading else draft.columns(ACTIVE)
             draft.w[support] = draft.signs(len(support)) * draft.uniform(1, 2, len(support))
+            draft.w[-1] = 4.0 if has_loner else draft.w[-1]
         else:
             draft.w = model.truth
         apply("signal")

@@ -122,8 +122,6 @@ def refitting(study: Study) -> Diagnosis | None:
 
 @cause(rank=15)
 def transformed_answer(study: Study) -> Diagnosis | None:
-    if not any(a.w.any() for a in study.answers):
-        return None
     if study.all_optimal(lambda a: Answer(a.problem, -a.w)):
         return Diagnosis("negated", "it returns the optimum with its signs flipped")
     if study.all_optimal(lambda a: Answer(a.problem, a.w[::-1])):
@@ -155,7 +153,7 @@ def ignored_option(study: Study) -> Diagnosis | None:
         ),
         (problem.y.ndim > 1, each_response_alone, "thresholds entry by entry, and not by rows"),
         (
-            _plain_l1(study) and study.nonzero >= SEVERAL,
+            _plain_l1(study),
             partial(_posed, penalty=L1(positive=True)),
             "never makes a coefficient negative",
         ),

@@ -127,7 +127,7 @@ def tighter_settings(study: Study) -> Diagnosis | None:
 @cause(rank=60)
 def wrong_active_set(study: Study) -> Diagnosis | None:
     """Its coefficients are settled, so the fault is in which features it chose."""
-    if not _is_lasso(study) or study.nonzero < SEVERAL:
+    if not _is_lasso(study):
         return None
 
     def on_its_support(a: Answer) -> Answer:

@@ -50,7 +50,7 @@ class Study:
     def all_optimal(self, reread: Callable[[Answer], Answer]) -> bool:
         """Whether every wrong answer is proved right for what `reread` makes of it."""
         try:
-            return all(
+            return self.nonzero >= SEVERAL and all(
                 problem.certify(w, self.examiner.accuracy, b=b).verdict is Verdict.HOLDS
                 for problem, w, b in map(reread, self.answers)
             )
