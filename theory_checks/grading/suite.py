@@ -100,8 +100,9 @@ class Suite:
             and self.assignment.columns == "any"
             and "very-uneven-columns" not in recipe.traits
         ):
-            draft.X = draft.X.round(1)
-            draft.X[-1] = -draft.X[:-1].sum(axis=0).round(1)
+            decimals = 4 if has_loner else 1  # with fewer it would not stay uncorrelated
+            draft.X = draft.X.round(decimals)
+            draft.X[-1] = -draft.X[:-1].sum(axis=0).round(decimals)
         apply("entries", uncentred=True)
         if family.penalty == "l1" or model.truth is None:
             draft.w = np.zeros(draft.d)
