@@ -1,7 +1,7 @@
 """Many seeds of `check` on right solvers, none of which may be accused.
 
 The corpus does not depend on the seed, so it is run once and each further seed runs its search.
-Usage: python benchmarks/right_solvers.py [SEEDS]
+Usage: python benchmarks/right_solvers.py [SEEDS [NAME...]]
 """
 
 import sys
@@ -32,15 +32,17 @@ LEAD = 60
 """Corpus instances that are rerun for each seed, for its search to start from."""
 
 
-def main(seeds=100):
+def main(seeds=100, *only):
     print("| Solver | Seeds | Instances | Accused | Inconclusive |\n|---|---|---|---|---|")
     for name, keywords in SOLVERS.items():
+        if only and not any(part in name for part in only):
+            continue
         source, options = source_of(str(ROOT / name)), Options.of(**keywords)
         seen, accused, undecided = set(), 0, 0
         with running(source, options) as runner:
             plan = Plan.of(source, options, runner)
             searches = [replace(check, count=LEAD) for check in plan.checks if check.rounds]
-            for seed in range(seeds):
+            for seed in range(int(seeds)):
                 seeded = replace(plan, options=replace(options, seed=seed))
                 for tally in gather(seeded, runner).values():
                     seen |= tally.seen
@@ -51,4 +53,4 @@ def main(seeds=100):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -59,7 +59,7 @@ def test_the_instances_depend_on_the_seed_alone(assignment):
         suite = Suite(read_assignment(assignment(**keys)), practice=practice)
         return np.array([item.trial.problem.X for item in suite.items])
 
-    assert drawn().shape == (18, 60, 20)
+    assert drawn().shape == (20, 60, 20)
     assert len(drawn(intercept=True)) == 21
     assert np.array_equal(drawn(), drawn(points=7))
     assert np.array_equal(drawn(practice=True), drawn(practice=True, seed=5))

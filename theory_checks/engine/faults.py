@@ -168,7 +168,9 @@ class Sorter:
         shared = shared_traits(survivors, near, passes)
         passing = sum(set(shared) <= traits for traits in passes) / max(len(passes), 1)
         alike = [f for f in peers if set(shared) <= set(f.traits)]
-        if not shared or passing > TELLING:
+        # Where most instances fail, traits only tell the trivial problems from the rest.
+        is_general = len(near) > 1.5 * len(passes) and len(alike) < len(peers)
+        if not shared or passing > TELLING or is_general:
             return peers, None
         if len(alike) < SEVERAL:
             return alike, None

@@ -166,11 +166,12 @@ def unconverged(study: Study) -> Diagnosis | None:
 
     near = all(f.certificate.excess < 0.2 and f.problem.d > 1 for f in study.wrong)
     lasso = study.family.form != "basis-pursuit" and study.family.penalty == "l1"
+    lasso = lasso and not study.family.options
     near = near and all(f.problem.n > f.problem.d for f in study.wrong)
     generic = not any("tied correlations" in features(f.problem) for f in study.wrong)
     if near and lasso and generic and study.all_cured(uncorrelated):
         text = (
-            "it stops early: its answers are near the optimum, and right once the columns are "
+            "it may stop early: its answers are near the optimum, and right once the columns are "
             "made orthogonal"
         )
         return Diagnosis("stops-early", text)
