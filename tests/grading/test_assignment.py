@@ -60,7 +60,7 @@ def test_the_instances_depend_on_the_seed_alone(assignment):
         return np.array([item.trial.problem.X for item in suite.items])
 
     assert drawn().shape == (20, 60, 20)
-    assert len(drawn(intercept=True)) == 21
+    assert len(drawn(intercept=True)) == 23
     assert np.array_equal(drawn(), drawn(points=7))
     assert np.array_equal(drawn(practice=True), drawn(practice=True, seed=5))
     assert not np.allclose(drawn(), drawn(seed=5))
