@@ -1,7 +1,16 @@
-"""Writing files so that an interruption never leaves half of one."""
+"""Reading users' files as text, and writing ours so that no interruption leaves half of one."""
 
 import os
 from pathlib import Path
+
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+"""The first that fits is used, unless a byte order mark names another."""
+
+
+def text_of(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    return (data and UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup) or ""
 
 
 def write_whole(path: str | Path, content: str | bytes) -> None:

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from theory_checks.errors import InputError
-from theory_checks.files import write_whole
-from theory_checks.grading.text import text_of
+from theory_checks.files import text_of, write_whole
 
 MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t|"

@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Struct
 
 from theory_checks.errors import InputError
+from theory_checks.files import text_of
 from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.entries import Entry, in_folder, unzipped
 from theory_checks.grading.loading.script import CODE_SUFFIXES, Script, script_of
-from theory_checks.grading.text import text_of
 
 MAX_FILE_BYTES = 50_000_000
 """Of a notebook with its pictures, or a zip."""

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from theory_checks.errors import InputError
+from theory_checks.files import text_of
 from theory_checks.instances.table_grid import (
     TOP,
     Row,
@@ -30,8 +31,6 @@ MAX_BYTES = 200_000_000
 MAX_CELLS = 5_000_000
 """Of text or a workbook, which are read cell by cell."""
 SEPARATORS = "\t;,| "
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-"""The first that fits is used, unless a byte order mark names another."""
 FORMATS = "save it as CSV, xlsx or npz"
 
 
@@ -90,9 +89,7 @@ def _damage_named() -> Iterator[None]:
 
 
 def _read_text(data: bytes, target: str) -> tuple[list[str], Array]:
-    from bs4.dammit import UnicodeDammit
-
-    text = (data and UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup) or ""
+    text = text_of(data)
     if "\0" in text:
         raise InputError(f"it is not text in UTF-8, UTF-16 or Windows-1252; {FORMATS}")
     # numpy.savetxt puts "# " before its header.
