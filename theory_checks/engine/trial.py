@@ -135,7 +135,8 @@ def assess(trial: Trial, reply: Reply, convention: Convention, accuracy: float) 
         return Finding(trial, Certificate(Verdict.ERROR, f"wrong shape: {error}"), reply)
     if trial.aspect == "inputs-unchanged":
         verdict = Verdict.VIOLATED if reply.changed else Verdict.HOLDS
-        certificate = Certificate(verdict, f"it changed its input: {reply.changed}", excess=1.0)
+        how = reply.changed.how if reply.changed else ""
+        certificate = Certificate(verdict, f"it changed its input: {how}", excess=1.0)
     elif trial.aspect == "exact-zeros":
         certificate = _exact_zeros(trial.problem, w, accuracy)
     else:

@@ -17,7 +17,6 @@ from theory_checks.solvers.runners import COMPILE_SECONDS, CannotLoad, Isolated
 
 SPARE_SECONDS = 2.0
 SLOW_TO_START = ("numba", "jax", "torch", "pandas", "scipy", "sklearn")
-MOST_STRETCH = 5.0
 
 
 class OutOfTime(Exception):
@@ -34,7 +33,7 @@ class Session(Isolated):
         super().__init__(source, params, assignment.timeout, self._start, spare)
         self.scripts = {script.name: script for script in reversed(source.scripts)}
         self._load_seconds = COMPILE_SECONDS
-        self.policy, self.deadline, self._stretch = policy, deadline, 1.0
+        self.policy, self.deadline = policy, deadline
         self.examiner = Examiner(self, assignment.convention, assignment.accuracy)
 
     def __enter__(self) -> Self:
@@ -57,21 +56,12 @@ class Session(Isolated):
         return Loading(failure=Note("failed", reason, self.source.name))
 
     def send(self, request: Request, convention: Convention) -> None:
-        if time.monotonic() > self.deadline:
+        if time.monotonic() - self.waited > self.deadline:
             raise OutOfTime
-        self._call = request, convention
         super().send(request, convention)
 
     def receive(self) -> Reply:
-        """Time spent waiting for a core on a busy computer is not the student's, and is made up."""
-        reply, ending = super().receive(), self._sandboxed.ending
-        stretch = min(ending.slowdown, MOST_STRETCH) / self._stretch if ending else 1.0
-        if reply.trouble is Trouble.TIMED_OUT and stretch > 1.3:
-            self._stretch, self.timeout = self._stretch * stretch, self.timeout * stretch
-            self.deadline += (self.deadline - time.monotonic()) * (stretch - 1)
-            super().send(*self._call)
-            reply = super().receive()
-        return self._explained(reply)
+        return self._explained(super().receive())
 
     def _explained(self, reply: Reply) -> Reply:
         if reply.trouble is Trouble.DIED and (ending := self._sandboxed.ending):

@@ -18,29 +18,49 @@ from theory_checks.loss import lam_factor
 from theory_checks.numerics.arrays import Array
 from theory_checks.solvers.convention import START_KEYWORDS, Convention, numbers
 from theory_checks.solvers.describe import is_estimator
-from theory_checks.solvers.messages import Mode, Packed, Reply, Request, Trouble
+from theory_checks.solvers.messages import ChangedInput, Mode, Packed, Reply, Request, Trouble
+from theory_checks.solvers.modules import ModuleWatch
 
 NOT_CONVERGED = re.compile(r"converg|iterations|max_?iter|inaccurate", re.IGNORECASE)
+GAVE_UP = re.compile(rf"{NOT_CONVERGED.pattern}|tolerance|\bgap\b|sweeps|epochs", re.IGNORECASE)
+"""Solvers have no common type of warning or exception by which to say that they stopped short."""
+PARTS_OF_THE_PROBLEM = ("sample_weight", "weights", "groups", "parents")
 
 
 class Caller:
     """A loaded solver, with what a sequence of calls carries over."""
 
-    def __init__(self, solver: Any, params: Mapping[str, Any]) -> None:
-        self.solver, self.params = solver, dict(params)
+    def __init__(self, solver: Any, params: Mapping[str, Any], modules: ModuleWatch) -> None:
+        self.solver, self.params, self.modules = solver, dict(params), modules
         self.arrays: tuple[Array, Array] | None = None
         self.estimator: Any = None
         self.answer: Array | None = None
 
     def __call__(self, request: Request, convention: Convention) -> Reply:
+        reply = self._reply(request, convention)
+        reply.imported = self.modules.news()
+        return reply
+
+    def _reply(self, request: Request, convention: Convention) -> Reply:
         if not request.continues:
             self.arrays = self.estimator = self.answer = None
         X, y = self._arrays(request)
+        keywords = self.params | request.keywords
+        parts = {name: keywords[name] for name in PARTS_OF_THE_PROBLEM if name in keywords}
+        keywords |= copy.deepcopy(parts)
+        level = np.array(request.level, ndmin=1) if convention.path else copy.copy(request.level)
+
+        # Each input as it should stay, and the copy of it that the solver gets.
+        watched = {} if convention.overwrites_data else {"X": (request.X, X), "y": (request.y, y)}
+        watched |= {name: (part, keywords[name]) for name, part in parts.items()}
+        if isinstance(level, np.ndarray):
+            watched["levels"] = level.copy(), level
+
         call = self._fit if is_estimator(self.solver) else self._function
         began = time.perf_counter()
         with warnings.catch_warnings(record=True, action="default") as caught:
             try:
-                result = call(X, y, request, convention)
+                result = call(X, y, level, keywords, request, convention)
             except (Exception, SystemExit) as error:
                 return trouble_from(error)
         reply = Reply(seconds=time.perf_counter() - began)
@@ -54,7 +74,11 @@ class Caller:
         for warning in caught or ():
             if NOT_CONVERGED.search(text := f"{warning.category.__name__}: {warning.message}"):
                 reply.warning = text[:200]
-        reply.changed = _change("X", request.X, X) or _change("y", request.y, y)
+        reply.watched = bool(watched)
+        for name, (sent, kept) in watched.items():
+            if how := _change(name, sent, kept):
+                reply.changed = ChangedInput(name, how)
+                break
         return reply
 
     def _arrays(self, request: Request) -> tuple[Any, Any]:
@@ -73,22 +97,35 @@ class Caller:
         self.arrays = X, y
         return X, y
 
-    def _function(self, X: Any, y: Any, request: Request, convention: Convention) -> Any:
-        keywords = self.params | copy.deepcopy(request.keywords)
+    def _function(
+        self,
+        X: Any,
+        y: Any,
+        level: Any,
+        keywords: dict[str, Any],
+        request: Request,
+        convention: Convention,
+    ) -> Any:
         if request.mode is Mode.WARM_START and self.answer is not None:
             taken = inspect.signature(self.solver).parameters
             keywords[next((k for k in START_KEYWORDS if k in taken), "w0")] = self.answer.copy()
-        level = np.array(request.level, ndmin=1) if convention.path else request.level
         curvature = lam_factor(convention.loss, len(y)) / len(y)
         result = self.solver(*convention.positional(X, y, level, curvature), **keywords)
         return lambda: convention.pick(result)
 
-    def _fit(self, X: Any, y: Any, request: Request, convention: Convention) -> Any:
-        settings = self.params | copy.deepcopy(request.keywords)
+    def _fit(
+        self,
+        X: Any,
+        y: Any,
+        level: Any,
+        settings: dict[str, Any],
+        request: Request,
+        convention: Convention,
+    ) -> Any:
         fitting = {k: settings.pop(k) for k in ("sample_weight",) if k in request.keywords}
-        if request.level is not None:
+        if level is not None:
             kind: Any = self.solver if inspect.isclass(self.solver) else type(self.solver)
-            settings[_level_name(kind)] = float(np.min(request.level))
+            settings[_level_name(kind)] = float(np.min(level))
         if request.mode is Mode.WARM_START:
             settings["warm_start"] = True
         estimator = self._estimator(settings, reuse=request.mode in (Mode.REFIT, Mode.WARM_START))
@@ -97,7 +134,7 @@ class Caller:
             told = ("tol", "max_iter", "l1_ratio", "positive")
             keywords = {k: getattr(estimator, k) for k in told if hasattr(estimator, k)}
             static = isinstance(inspect.getattr_static(estimator, "path"), staticmethod)
-            path = estimator.path(X, y, alphas=request.level, **keywords if static else {})
+            path = estimator.path(X, y, alphas=level, **keywords if static else {})
             return lambda: (numbers(path[1], "the path"), None)
         estimator.fit(X, y, **fitting)
 
@@ -131,7 +168,11 @@ def _level_name(estimator: type) -> str:
     return "radius" if "radius" in inspect.signature(estimator).parameters else "alpha"
 
 
-def _change(name: str, sent: Array, kept: Any) -> str:
+def _change(name: str, sent: Any, kept: Any) -> str:
+    """How the solver has changed one of its inputs, if it has."""
+    if not isinstance(sent, np.ndarray):  # such as the lists of indices in groups
+        before, after = repr(sent), repr(kept)
+        return "" if before == after else f"{name} was {before[:80]} and is now {after[:80]}"
     kept = kept.toarray() if hasattr(kept, "toarray") else kept
     if kept.shape != sent.shape:
         return f"the shape of {name} was {sent.shape} and is now {kept.shape}"
@@ -154,4 +195,5 @@ def trouble_from(error: BaseException) -> Reply:
     ]
     own = [frame for frame in frames if "-packages" not in frame] or frames
     printable = message[:400].encode(errors="replace").decode()
-    return Reply(trouble=trouble, message=printable, where=own[-1] if own else "")
+    gave_up = trouble is Trouble.RAISED and bool(GAVE_UP.search(message))
+    return Reply(trouble=trouble, message=printable, where=own[-1] if own else "", gave_up=gave_up)

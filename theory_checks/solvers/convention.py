@@ -29,6 +29,8 @@ class Convention(Struct, frozen=True, omit_defaults=True):
     """Parameters that the problem dictates, such as an estimator's fit_intercept."""
     path: bool = False
     """Whether a function always takes a decreasing array of lam, and returns a matrix."""
+    overwrites_data: bool = False
+    """Whether it has leave to change X and y, which copy_X=False gives an estimator."""
 
     def positional(self, X: Any, y: Any, level: Any, curvature: float) -> list[Any]:
         """The arguments of a function. `curvature` times XᵀX is the Hessian of its loss."""

@@ -33,7 +33,8 @@ def describe(solver: Any, params: Mapping[str, Any]) -> Description:
     values = {name: _plain(v) for name, v in (defaults | held | dict(params)).items()}
     defaults = {name: _plain(value) for name, value in defaults.items()}
     required = [name for name in named if name not in values]
-    package = sys.modules.get(str(getattr(solver, "__module__", "")).partition(".")[0])
+    home = str(getattr(solver, "__module__", ""))
+    package = sys.modules.get(home.partition(".")[0])
     version = getattr(package, "__version__", None)
     if estimator and not is_instance:
         # Only for its tags. Whether it can be built properly shows in the first call.
@@ -48,6 +49,7 @@ def describe(solver: Any, params: Mapping[str, Any]) -> Description:
         fit_parameters=list(_parameters(solver.fit)) if estimator else [],
         tags=_tags(solver),
         version={package.__name__: str(version)} if package and version else {},
+        home=home,
     )
 
 
@@ -69,6 +71,7 @@ def _tags(solver: Any) -> list[str]:
         "validates": not tags.no_validation,
         "sparse": tags.input_tags.sparse,
         "responses": not tags.target_tags.single_output,
+        "no-regressor": tags.estimator_type not in (None, "regressor"),
     }
     return [name for name, holds in present.items() if holds]
 

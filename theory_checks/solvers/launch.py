@@ -24,6 +24,7 @@ _BOOT = (
 class Child(Protocol):
     """A process that runs `child.serve` on the other end of `channel`."""
 
+    pid: int
     channel: socket.socket
     output: int
     """A descriptor from which what it prints can be read."""
@@ -53,6 +54,7 @@ class Interpreter:
             | os.environ,
             start_new_session=True,
         )
+        self.pid = self._process.pid
         theirs.close()
         os.close(printed)
         os.close(watched)

@@ -46,6 +46,8 @@ class Request:
     mode: Mode = Mode.PLAIN
     continues: bool = False
     """Whether the arrays, estimator or answer of the call before are used again."""
+    limit: float | None = None
+    """Seconds, in place of the usual time limit, for a call that a right solver may never end."""
 
 
 class Packed(Struct, array_like=True):
@@ -68,6 +70,17 @@ class Trouble(StrEnum):
     TIMED_OUT = "timed out"
 
 
+class Module(Struct, frozen=True, array_like=True):
+    name: str
+    file: str
+    version: str | None
+
+
+class ChangedInput(Struct):
+    name: str
+    how: str
+
+
 class Description(Struct):
     """What can be told about a solver without calling it."""
 
@@ -81,6 +94,8 @@ class Description(Struct):
     fit_parameters: list[str] = []
     tags: list[str] = []
     version: dict[str, str] = {}
+    home: str = ""
+    """The module that defines it."""
 
 
 class Reply(Struct, omit_defaults=True):
@@ -95,7 +110,12 @@ class Reply(Struct, omit_defaults=True):
     """FILE:LINE of the solver's code that raised."""
     warning: str = ""
     """A warning that it did not converge."""
-    changed: str = ""
-    """How it modified X or y."""
+    gave_up: bool = False
+    """Whether what it raised says that it did not converge."""
+    watched: bool = False
+    """Whether it was passed anything that it must leave as it is."""
+    changed: ChangedInput | None = None
+    imported: list[Module] = []
+    """The modules that it has imported since its last reply."""
     output: str = ""
     seconds: float = 0.0

@@ -5,6 +5,7 @@ import os
 import pickle
 import selectors
 import signal
+import threading
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
@@ -15,12 +16,23 @@ from theory_checks.errors import InputError
 from theory_checks.solvers.child import load
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.launch import Child, new_child
-from theory_checks.solvers.messages import LENGTH, Description, Mode, Reply, Request, Trouble
+from theory_checks.solvers.messages import (
+    LENGTH,
+    Description,
+    Mode,
+    Module,
+    Reply,
+    Request,
+    Trouble,
+)
 from theory_checks.solvers.sources import Source
+from theory_checks.solvers.stopwatch import INTERVAL, Stopwatch
 
 COMPILE_SECONDS = 20.0
 OUTPUT_BYTES = 2_000
 REPLY_BYTES = 64_000_000
+EXIT_SECONDS = 1.0
+"""How long a process that has closed its channel is given to show its exit status."""
 
 _decode = msgspec.msgpack.Decoder(Reply).decode
 
@@ -35,6 +47,9 @@ class CannotLoad(InputError):
 class Runner(Protocol):
     """`send` and `receive` alternate, so the oracle can work while the solver does."""
 
+    imported: set[Module]
+    """The modules that the solver has loaded so far."""
+
     def describe(self) -> Description:
         """Load the solver if need be, or raise CannotLoad."""
 
@@ -46,20 +61,50 @@ class Runner(Protocol):
         """End the solver's process. The next call starts a fresh one."""
 
 
+class _OutOfTime(BaseException):
+    """It passes through a solver's `except Exception`."""
+
+
 class InProcess:
-    """For debuggers and coverage. It has no time limit, and cannot survive a crash."""
+    """For debuggers and coverage. It cannot survive a crash, and few calls have a time limit."""
 
     def __init__(self, source: Source, params: Mapping[str, Any]) -> None:
         caller, reply = load(source, dict(params))
         if caller is None or reply.description is None:
             raise CannotLoad(source, reply)
         self._caller, self._description = caller, reply.description
+        self.imported = set(reply.imported)
 
     def describe(self) -> Description:
         return self._description
 
     def send(self, request: Request, convention: Convention) -> None:
-        self._reply = self._caller(request, convention)
+        if request.limit is None:
+            self._reply = self._caller(request, convention)
+        else:
+            self._reply = self._within(request.limit, request, convention)
+        self.imported.update(self._reply.imported)
+
+    def _within(self, seconds: float, request: Request, convention: Convention) -> Reply:
+        """The limit is on processor time, which stands still at a debugger's prompt."""
+        if threading.current_thread() is not threading.main_thread():
+            message = "the call was not made, since only the main thread could interrupt it"
+            return Reply(trouble=Trouble.TIMED_OUT, message=message)
+
+        def interrupt(*_: object) -> None:
+            raise _OutOfTime
+
+        handler = signal.signal(signal.SIGVTALRM, interrupt)
+        try:
+            try:
+                signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+                return self._caller(request, convention)
+            finally:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        except _OutOfTime:
+            return Reply(trouble=Trouble.TIMED_OUT, message=_out_of_time(seconds))
+        finally:
+            signal.signal(signal.SIGVTALRM, handler)
 
     def receive(self) -> Reply:
         return self._reply
@@ -89,6 +134,9 @@ class Isolated:
         self._compiled: set[tuple[Mode, bool, tuple[str, ...]]] = set()
         self._compiling = 0.0
         self._failed: Reply | None = None
+        self.imported: set[Module] = set()
+        self.waited = 0.0
+        """Seconds for which it was seen to wait for a core, over all its calls."""
 
     def describe(self) -> Description:
         if self._child is None or self._description is None:
@@ -115,18 +163,20 @@ class Isolated:
             self._failed = Reply(trouble=Trouble.DIED, message=str(error))
             return
         self._kind = request.mode, 1 in request.X.shape, tuple(request.keywords)
+        self._limit = request.limit
         self._write(pickle.dumps((request, convention), pickle.HIGHEST_PROTOCOL), self.timeout)
 
     def receive(self) -> Reply:
         if self._failed:
             reply, self._failed = self._failed, None
             return reply
+        if self._limit is not None:
+            return self._read(self._limit)
         if self._kind in self._compiled:
             return self._read(self.timeout)
         self._compiled.add(self._kind)
-        began = time.monotonic()
         reply = self._read(self.timeout + self._spare)
-        self._spare = max(0.0, self._spare - max(0.0, time.monotonic() - began - self.timeout))
+        self._spare = max(0.0, self._spare - max(0.0, self._charged - self.timeout))
         self._compiling += reply.seconds
         if reply.trouble is Trouble.TIMED_OUT and len(self._compiled) == 1:
             reply.message += " on its first call; if it was compiling, raise --timeout"
@@ -140,21 +190,29 @@ class Isolated:
 
     def _write(self, message: bytes, seconds: float) -> None:
         assert self._child
-        self._child.channel.settimeout(seconds)
+        channel, watch = self._child.channel, Stopwatch(self._child.pid)
+        channel.settimeout(INTERVAL)
+        unsent = memoryview(LENGTH.pack(len(message)) + message)
         with contextlib.suppress(OSError):  # reading will tell what became of it
-            self._child.channel.sendall(LENGTH.pack(len(message)) + message)
+            while unsent and watch.charged() < seconds:
+                with contextlib.suppress(TimeoutError):
+                    unsent = unsent[channel.send(unsent) :]
 
     def _read(self, seconds: float) -> Reply:
-        self._printed = b""
-        reply = self._await(seconds)
+        assert self._child
+        self._printed, watch = b"", Stopwatch(self._child.pid)
+        reply = self._await(watch, seconds)
         reply.output = self._printed.decode(errors="replace")
+        self._charged = watch.charged()
+        self.waited += watch.uncharged()
+        self.imported.update(reply.imported)
         return reply
 
-    def _await(self, seconds: float) -> Reply:
-        child, received, deadline = self._child, bytearray(), time.monotonic() + seconds
+    def _await(self, watch: Stopwatch, seconds: float) -> Reply:
+        child, received, limit = self._child, bytearray(), seconds
         assert child
-        while (left := deadline - time.monotonic()) > 0:
-            ready = self._selector.select(min(left, 0.2))
+        while watch.charged() < limit:
+            ready = self._selector.select(INTERVAL)
             for key, _ in ready:
                 try:
                     chunk = os.read(key.fd, 1 << 16)
@@ -162,9 +220,8 @@ class Isolated:
                     chunk = b""
                 if not chunk:
                     self._selector.unregister(key.fd)
-                    deadline = (
-                        min(deadline, time.monotonic() + 1) if key.fd != child.output else deadline
-                    )
+                    if key.fd != child.output:
+                        limit = min(limit, watch.charged() + EXIT_SECONDS)
                 elif key.fd == child.output:
                     self._printed = (self._printed + chunk)[-OUTPUT_BYTES:]
                 else:
@@ -184,11 +241,15 @@ class Isolated:
                 code := child.exit_code()
             ) is not None:
                 return self._lost(Trouble.DIED, _death(code))
-        return self._lost(Trouble.TIMED_OUT, f"it ran out of time after {seconds:.3g} s")
+        return self._lost(Trouble.TIMED_OUT, _out_of_time(seconds))
 
     def _lost(self, trouble: Trouble, message: str) -> Reply:
         self.stop()
         return Reply(trouble=trouble, message=message)
+
+
+def _out_of_time(seconds: float) -> str:
+    return f"it ran out of time after {seconds:.3g} s"
 
 
 def _death(code: int) -> str:

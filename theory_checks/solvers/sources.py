@@ -1,5 +1,6 @@
 """Where a solver comes from. A source is made in the parent and loaded in the child."""
 
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -59,12 +60,20 @@ class Named:
 
 def _import_file(path: Path) -> Any:
     """As a module under its own name, and inside its package if it has one."""
-    root, parts = path.absolute().parent, [path.stem]
-    sys.path.insert(0, str(root))
+    folder = root = path.absolute().parent
+    packages: list[str] = []
     while (root / "__init__.py").is_file() and root.name.isidentifier():
-        root, parts = root.parent, [root.name, *parts]
-    sys.path.insert(1, str(root))
-    name = ".".join(parts)
+        root, packages = root.parent, [root.name, *packages]
+    sys.path.insert(0, str(root))
+    name = ".".join([*packages, path.stem])
+    if packages:
+        sys.path.append(str(folder))  # last, or a module of the package could hide a library
+        if name not in sys.modules:
+            # As in any import, the package comes first. If it fails, the file may not need it.
+            with contextlib.suppress(Exception):
+                importlib.import_module(".".join(packages))
+            if getattr(sys.modules.get(name), "__file__", None) == str(path.absolute()):
+                return sys.modules[name]
     if name in sys.modules or name in sys.stdlib_module_names:
         name += "_solver"
     spec = importlib.util.spec_from_file_location(name, path)

@@ -15,7 +15,7 @@ import msgspec
 
 from theory_checks.errors import InputError
 from theory_checks.grading.sandbox.policy import Policy, can_isolate
-from theory_checks.grading.sandbox.server import Ending
+from theory_checks.grading.sandbox.server import READY, Ending
 from theory_checks.parallel import ONE_THREAD
 
 START_SECONDS = 60
@@ -96,12 +96,14 @@ class Sandboxed:
                 _servers[policy] = _Server(policy)
             passed = [channel.fileno(), printed, lifeline.fileno()]
             socket.send_fds(_servers[policy].control, [b"+"], passed)
-        if not (_is_ready(self.channel, START_SECONDS) and self.channel.recv(1)):
+        ready = self.channel.recv(READY.size) if _is_ready(self.channel, START_SECONDS) else b""
+        if not ready:
             said = os.read(self.output, 500) if _is_ready(self.output, 1) else b""
             self.kill()
             raise SandboxFault(
                 f"the sandbox did not start ({said.decode(errors='replace').strip()})"
             )
+        self.pid: int = READY.unpack(ready)[0]
 
     def exit_code(self) -> int | None:
         return self._await(0)

@@ -12,6 +12,7 @@ import select
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -28,14 +29,14 @@ from theory_checks.grading.sandbox.landlock import Rule
 from theory_checks.solvers.child import serve
 
 WATCH_SECONDS = 0.05
+READY = struct.Struct("!I")
+"""A confined process sends its id, before any submission has reached it."""
 
 
 class Ending(msgspec.Struct):
     code: int
     reason: str
     """The limit for which the warden ended it, if it did."""
-    slowdown: float
-    """How many times longer it took for having to share a core."""
 
 
 def main(descriptor: int) -> None:
@@ -79,7 +80,7 @@ def _guard(
         os.setsid()
         connection = socket.socket(fileno=channel)
         limits.confine(policy, rules, scratch)
-        connection.sendall(b"+")
+        connection.sendall(READY.pack(os.getpid()))
         serve(connection)
 
     try:
@@ -100,20 +101,12 @@ def _watch(pid: int, scratch: str, lifeline: socket.socket) -> Ending:
                 status = ended[1]
                 break
             reason = _excess(pid, scratch)
-        slowdown = _slowdown(pid)
     finally:
         for end in (os.killpg, os.kill) if status is None else (os.killpg,):
             with contextlib.suppress(OSError):
                 end(pid, signal.SIGKILL)
     status = os.waitpid(pid, 0)[1] if status is None else status
-    return Ending(os.waitstatus_to_exitcode(status), reason, slowdown)
-
-
-def _slowdown(pid: int) -> float:
-    with contextlib.suppress(OSError, ZeroDivisionError):
-        running, waiting, _ = map(int, Path(f"/proc/{pid}/schedstat").read_text().split())
-        return 1 + waiting / running if running > 10**8 else 1.0
-    return 1.0
+    return Ending(os.waitstatus_to_exitcode(status), reason)
 
 
 def _excess(pid: int, scratch: str) -> str:
