@@ -107,7 +107,7 @@ def test_an_implicit_design_acts_as_its_matrix(order, ridge_root, tasks, monkeyp
     X, means, roots = np.asarray(rng.random((9, 7)), order=order), rng.random(7), rng.random(9)
     blocks = [(X - means) * roots[:, None]] + [ridge_root * np.eye(7)] * bool(ridge_root)
     matrix = np.kron(np.vstack(blocks), np.eye(tasks))
-    A = design.Implicit(X, means, roots, ridge_root, tasks)
+    A = design.Implicit(X, means, roots, np.full(len(means), ridge_root), tasks)
     v, r = rng.random(matrix.shape[1]), rng.random(len(matrix))
     assert np.array_equal(np.asarray(A), matrix)
     assert np.array_equal(A[:, np.array([5, 0])], matrix[:, [5, 0]])

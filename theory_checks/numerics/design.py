@@ -11,27 +11,34 @@ BLOCK_ENTRIES = 1 << 16
 
 
 class Implicit:
-    """The matrix [roots ∘ (X − means); ridge_root·I] ⊗ I_tasks, as far as the solvers use one."""
+    """The matrix [roots ∘ (X − means); diag(ridge_roots)] ⊗ I_tasks, as far as solvers use one.
+
+    If `ridge_roots` is all zeros, its rows are left out.
+    """
 
     __array_ufunc__ = None  # so that `vector @ self` comes here
 
-    def __init__(self, X: Array, means: Array, roots: Array, ridge_root: float, tasks: int) -> None:
+    def __init__(
+        self, X: Array, means: Array, roots: Array, ridge_roots: Array, tasks: int
+    ) -> None:
         self.X, self.means, self.roots = X, means, roots[:, None]
-        self.ridge_root, self.tasks = ridge_root, tasks
+        self.ridge_roots, self.tasks = ridge_roots[:, None], tasks
+        self.stacked = bool(ridge_roots.any())
         self.n, self.d = X.shape
-        self.shape: tuple[int, int] = ((self.n + self.d * bool(ridge_root)) * tasks, self.d * tasks)
+        rows = self.n + self.d if self.stacked else self.n
+        self.shape: tuple[int, int] = (rows * tasks, self.d * tasks)
 
     def __matmul__(self, v: Array) -> Array:
         w, fit = v.reshape(self.d, self.tasks), np.zeros((self.n, self.tasks))
         for rows, columns, block in centred_blocks(self.X, self.means):
             fit[rows] += block @ w[columns]
         fit *= self.roots
-        return np.append(fit, self.ridge_root * v) if self.ridge_root else fit.ravel()
+        return np.append(fit, self.ridge_roots * w) if self.stacked else fit.ravel()
 
     def __rmatmul__(self, vector: Array) -> Array:
         top, bottom = np.split(vector.reshape(-1, self.tasks), [self.n])
         top = top * self.roots
-        total = self.ridge_root * bottom if self.ridge_root else np.zeros((self.d, self.tasks))
+        total = self.ridge_roots * bottom if self.stacked else np.zeros((self.d, self.tasks))
         for rows, columns, block in centred_blocks(self.X, self.means):
             total[columns] += block.T @ top[rows]
         return total.ravel()
@@ -47,8 +54,8 @@ class Implicit:
             return top
         columns, at = np.zeros((self.shape[0], len(chosen))), np.arange(len(chosen))
         columns[np.arange(self.n)[:, None] * self.tasks + tasks, at] = top
-        if self.ridge_root:
-            columns[self.n * self.tasks + chosen, at] = self.ridge_root
+        if self.stacked:
+            columns[self.n * self.tasks + chosen, at] = self.ridge_roots[features, 0]
         return columns
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
@@ -71,7 +78,7 @@ def lengths(A: Design) -> Array:
     """The Euclidean norm of each column."""
     if not isinstance(A, Implicit):
         return column_norms(A)
-    squares = np.full(A.d, A.ridge_root**2)
+    squares = A.ridge_roots.ravel() ** 2
     for rows, columns, block in centred_blocks(A.X, A.means):
         squares[columns] += column_norms(block * A.roots[rows]) ** 2
     return np.repeat(np.sqrt(squares), A.tasks)

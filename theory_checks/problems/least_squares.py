@@ -36,7 +36,7 @@ class Dual(NamedTuple):
 
 
 class LeastSquares(Problem):
-    """A problem whose loss is Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·‖w‖²/2."""
+    """A problem whose loss is Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·Σ uⱼwⱼ²/2."""
 
     ridge = 0.0
 
@@ -90,11 +90,18 @@ class LeastSquares(Problem):
     def _response_size(self) -> float:
         """A size for y from lam or the radius, for when y itself is zero."""
 
+    @property
+    def ridge_weights(self) -> Array:
+        """u: each column's factor in the ridge term."""
+        return np.ones(self.d)
+
     # The reduction.
 
     @cached_property
     def _reduced(self) -> Reduction:
-        return Reduction(self.X, self.y, self.intercept, self.sample_weight, self.ridge)
+        return Reduction(
+            self.X, self.y, self.intercept, self.sample_weight, self.ridge, self.ridge_weights
+        )
 
     @cached_property
     def plain(self) -> tuple[Array, Array]:
@@ -173,9 +180,9 @@ class LeastSquares(Problem):
 
     def dual_bound(self, theta: ArrayLike) -> float:
         theta = self._reduced.dual_for_t(self._dual_point(theta))
-        if self.ridge:  # its rows take up whatever correlation the penalty cannot
+        if len(theta) > self.y.size:  # the ridge's rows take up what the penalty cannot
             excess = self._prox(theta @ self._reduced.A, 1.0)
-            theta[self.y.size :] = -excess / math.sqrt(self.n * self.ridge)
+            theta[self.y.size :] = self._reduced.dual_for_ridge(excess)
         return self._dual(theta, np.zeros(self.w_shape).ravel()).bound
 
     def _solution(self, v: Array, residual: Array | None = None) -> Solution:

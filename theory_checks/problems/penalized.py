@@ -23,9 +23,10 @@ from theory_checks.problems.penalties import L1, Groups, Penalty
 class Penalized(LeastSquares):
     """The Lasso, or the same loss under another `penalty`.
 
-    `ridge` adds ridge·‖w‖²/2, as in the elastic net. With several responses, y is N × T, w is
-    d × T, and the penalty is the sum of the norms of w's rows. `loss` is the factor on the squared
-    loss for which `lam` and `ridge` are given; they are stored for 1/2N.
+    `ridge` adds ridge·‖w‖²/2, as in the elastic net. With `weighted_ridge` it adds
+    ridge·Σ uⱼwⱼ²/2, where u is the weights of the l1 penalty. With several responses, y is N × T,
+    w is d × T, and the penalty is the sum of the norms of w's rows. `loss` is the factor on the
+    squared loss for which `lam` and `ridge` are given; they are stored for 1/2N.
     """
 
     form = "penalized"
@@ -41,6 +42,7 @@ class Penalized(LeastSquares):
         sample_weight: ArrayLike | None = None,
         ridge: float = 0.0,
         loss: str = "1/2N",
+        weighted_ridge: bool = False,
     ) -> None:
         super().__init__(X, y, intercept=intercept, sample_weight=sample_weight, responses=True)
         rows = self.n if self.sample_weight is None else float(self.sample_weight.sum())
@@ -51,6 +53,11 @@ class Penalized(LeastSquares):
         if not isinstance(self.penalty, Penalty):
             raise InputError(f"penalty must be one such as Groups(...), not {penalty!r}")
         self.penalty.check(self.d)
+        self.weighted_ridge = bool(weighted_ridge)
+        if self.weighted_ridge and not isinstance(self.penalty, L1):
+            raise InputError(
+                f"weighted_ridge takes the weights of the l1 penalty, not of {self.penalty.kind}"
+            )
         self.flat_penalty = self.penalty if self.y.ndim == 1 else self._row_groups()
         """The penalty on w flattened."""
 
@@ -66,7 +73,15 @@ class Penalized(LeastSquares):
             arguments["penalty"] = self.penalty
         if self.ridge:
             arguments["ridge"] = self.ridge
+        if self.weighted_ridge:
+            arguments["weighted_ridge"] = True
         return arguments
+
+    @property
+    def ridge_weights(self) -> Array:
+        if self.weighted_ridge and isinstance(self.penalty, L1):
+            return self.penalty.each_weight(self.d)
+        return super().ridge_weights
 
     @cached_property
     def lam_max(self) -> float:

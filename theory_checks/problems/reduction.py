@@ -21,15 +21,24 @@ EXACT_RANK_ENTRIES = 5_000
 
 
 class Reduction:
-    """The loss Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·‖w‖²/2, at the best b, with v = w flattened.
+    """The loss Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·Σ uⱼwⱼ²/2, at the best b.
 
-    Forming A and t rounds, so `exact_loss` works on the data as given.
+    Here s is `weights`, u is `ridge_weights`, and v is w flattened. Forming A and t rounds, so
+    `exact_loss` works on the data as given.
     """
 
     def __init__(
-        self, X: Array, y: Array, intercept: bool, weights: Array | None, ridge: float
+        self,
+        X: Array,
+        y: Array,
+        intercept: bool,
+        weights: Array | None,
+        ridge: float,
+        ridge_weights: Array | None = None,
     ) -> None:
         self.X, self.y, self.intercept, self.weights, self.ridge = X, y, intercept, weights, ridge
+        self.ridge_weights = np.ones(X.shape[1]) if ridge_weights is None else ridge_weights
+        self.ridge_roots = (len(X) * ridge) ** 0.5 * np.sqrt(self.ridge_weights)
         self.n = len(X)
         self.tasks: int = y.size // self.n
         self.trivial = not (intercept or weights is not None or ridge or self.tasks > 1)
@@ -51,7 +60,7 @@ class Reduction:
         if self.intercept:
             self.x_means = design.column_means(self.X, self.shares)
             self.y_means = design.column_means(Y, self.shares)
-        self.A = Implicit(self.X, self.x_means, self.roots, (n * self.ridge) ** 0.5, self.tasks)
+        self.A = Implicit(self.X, self.x_means, self.roots, self.ridge_roots, self.tasks)
         self.t = self._padded((Y - self.y_means) * self.roots[:, None])
         self.t.setflags(write=False)
 
@@ -84,8 +93,10 @@ class Reduction:
             missed = 0 if b is None else means - exact.rationals(np.ravel(b))
             loss += (missed**2 - means**2).sum() / 2
         if self.ridge:
-            whole, unit = exact.integers(w.ravel())
-            loss += Fraction(self.ridge) * (whole @ whole) * unit**2 / 2
+            whole, unit = exact.integers(w.reshape(len(w), self.tasks))
+            factors, factor_unit = exact.integers(self.ridge_weights)
+            squares = (factors @ (whole * whole)).sum() * factor_unit * unit**2
+            loss += Fraction(self.ridge) * squares / 2
         return loss
 
     def dual_for_y(self, theta: Array) -> Array:
@@ -101,6 +112,11 @@ class Reduction:
             return theta
         theta = theta.reshape(self.n, self.tasks) * (self.roots[:, None] > 0)
         return self._padded(self._balanced(theta) / np.where(self.roots, self.roots, 1.0)[:, None])
+
+    def dual_for_ridge(self, correlation: Array) -> Array:
+        """θ on the rows that stand for the ridge, which cancels this correlation where it can."""
+        roots = np.repeat(self.ridge_roots, self.tasks)
+        return -correlation / np.where(roots > 0, roots, np.inf)
 
     def _balanced(self, theta: Array) -> Array:
         return theta - self.shares[:, None] * theta.sum(axis=0) if self.intercept else theta
@@ -131,13 +147,16 @@ class Reduction:
 
     def _rank_is(self, rank: int, columns: Mask) -> bool:
         """Whether the dependence among these columns is exact, and not only up to rounding."""
-        if self.ridge:
+        # A column with a ridge term has a row to itself, so it adds exactly one to the rank.
+        features, has_ridge = columns[:: self.tasks], self.ridge_roots > 0
+        rank_of_rest = rank // self.tasks - int((features & has_ridge).sum())
+        if rank_of_rest < 0:
             return False
-        X = self.X[:, columns[:: self.tasks]]
+        X = self.X[:, features & ~has_ridge]
         X = X if self.weights is None else X[self.weights > 0]
         X = np.c_[X, np.ones(len(X))] if self.intercept else X
         X = _distinct_rows(_distinct_rows(X).T)
-        expected = rank // self.tasks + self.intercept
+        expected = rank_of_rest + self.intercept
         if expected == min(X.shape):
             return True
         if X.size <= EXACT_RANK_ENTRIES:
