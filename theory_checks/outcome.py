@@ -5,14 +5,19 @@ from typing import NamedTuple
 
 
 class Verdict(StrEnum):
+    """Only HOLDS is true, so that `assert verdict` can fail."""
+
     HOLDS = "holds"
     VIOLATED = "violated"
     VACUOUS = "vacuous"
-    """A premise is false, so nothing was checked."""
+    """Nothing was checked, as when a premise is false."""
     INCONCLUSIVE = "inconclusive"
     """Not provable either way."""
     ERROR = "error"
     """On a valid problem the solver raised, ran out of time, exited or returned no vector."""
+
+    def __bool__(self) -> bool:
+        return self is Verdict.HOLDS
 
     @property
     def is_fault(self) -> bool:

@@ -49,6 +49,8 @@ def _fails(sides: AtMost) -> bool:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A claim's verdict, with its premises and sides. It is true only if the claim holds."""
+
     verdict: Verdict
     premises: tuple[str, ...]
     """Each premise with its values, up to the first that is not met."""
@@ -63,6 +65,9 @@ class Outcome:
     @property
     def ratio(self) -> float | None:
         return None if (sides := self.sides) is None else ratio(sides)
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.HOLDS
 
     def __str__(self) -> str:
         lines = [str(self.verdict), *(f"  premise  {text}" for text in self.premises)]

@@ -46,7 +46,7 @@ class LowerBound(NamedTuple):
 
 @dataclass(frozen=True)
 class Bracket:
-    """lower ≤ κ ≤ upper.
+    """lower ≤ κ ≤ upper. The bracket is true only if it proves κ > 0.
 
     With s = sign(w*_S), all |E_ij| ≤ t and λ_min(G + blockdiag(−t·ssᵀ on S, E on Sc)) ≥ lower,
     because in the cone ν_ScᵀEν_Sc ≤ t‖ν_Sc‖₁² ≤ t(sᵀν_S)².
@@ -58,6 +58,9 @@ class Bracket:
     E: Array = field(repr=False)
     direction: Array = field(repr=False)
     """A unit vector of the cone at which the curvature is `upper`."""
+
+    def __bool__(self) -> bool:
+        return bool(self.lower > 0)
 
 
 def restricted_eigenvalue(X: ArrayLike, w_star: ArrayLike) -> Bracket:

@@ -18,6 +18,9 @@ class Uniqueness(NamedTuple):
     other: Array | None = None
     """A second solution, if there is one."""
 
+    def __bool__(self) -> bool:
+        return self.unique is True
+
 
 def uniqueness(problem: Penalized) -> Uniqueness:
     """For the plain l1 penalty and lam > 0.

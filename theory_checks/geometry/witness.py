@@ -14,6 +14,8 @@ from theory_checks.problems import Penalized
 
 @dataclass(frozen=True)
 class Witness:
+    """A primal-dual pair, which is true only if it is strictly feasible."""
+
     w: Array
     """The Lasso's solution on the support's columns, and zero elsewhere."""
     z: Array
@@ -26,7 +28,10 @@ class Witness:
     @property
     def strictly_feasible(self) -> bool:
         """Whether |z| < 1 off the support is proved. Then every optimum is zero there."""
-        return self.zeta < 1
+        return bool(self.zeta < 1)
+
+    def __bool__(self) -> bool:
+        return self.strictly_feasible
 
 
 def primal_dual_witness(X: ArrayLike, y: ArrayLike, support: ArrayLike, lam: float) -> Witness:

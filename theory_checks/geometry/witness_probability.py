@@ -24,6 +24,9 @@ class Proportion(NamedTuple):
     successes: int
     trials: int
 
+    def __bool__(self) -> bool:
+        raise TypeError("a proportion neither passes nor fails: compare its .rate or .interval")
+
     @property
     def rate(self) -> float:
         return self.successes / self.trials

@@ -33,6 +33,8 @@ class Solution:
 
 @dataclass(frozen=True)
 class Certificate:
+    """A verdict with its evidence. It is true only if the answer holds."""
+
     verdict: Verdict
     reason: str
     sides: AtMost | None = None
@@ -43,6 +45,9 @@ class Certificate:
     """For `holds`: a dual point whose value bounds the optimum from below."""
     best: Solution | None = None
     """For `violated`: the better point."""
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.HOLDS
 
     def __str__(self) -> str:
         lines = [f"{self.verdict}: {self.reason}"]

@@ -134,7 +134,7 @@ class PenalizedFit(LeastSquaresFit):
     @cached_property
     def witness_is_known(self) -> bool:
         try:
-            return bool(self.witness)
+            return self.witness is not None
         except Uncertified:
             return False
 
