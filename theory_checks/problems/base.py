@@ -13,8 +13,10 @@ from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError, Uncertified
 from theory_checks.numerics.arrays import (
+    LARGEST,
     Array,
     checked_size,
+    column_norms,
     finite_array,
     frozen,
     nonnegative,
@@ -54,6 +56,8 @@ class Problem(ABC):
         self.y = frozen(y.ravel() if y.size == self.n else y)
         self.w_shape = (self.d, *self.y.shape[1:])
         self._fingerprint = _fingerprint(X) if borrowed else None
+        if borrowed:  # each row in its own units, so that a huge one hides no change in the others
+            self._row_sizes = np.maximum(column_norms(X.T), LARGEST**-2)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dict__:
@@ -63,7 +67,8 @@ class Problem(ABC):
     def _refuse_stale(self) -> None:
         if self._fingerprint is None:
             return
-        if not norm(_fingerprint(self.X) - self._fingerprint) <= 1e-13 * self._X_size:
+        changes = (_fingerprint(self.X) - self._fingerprint) / self._row_sizes
+        if not norm(changes) <= 1e-13 * math.sqrt(self.n):
             raise InputError(
                 "X was changed after the problem was built, and one this large is not copied: "
                 "build the problem again, or from X.copy()"

@@ -16,7 +16,16 @@ from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
 from theory_checks.numerics import design, proximal
-from theory_checks.numerics.arrays import EPS, LARGEST, Array, frozen, norm, weights_array
+from theory_checks.numerics.arrays import (
+    EPS,
+    LARGEST,
+    Array,
+    Mask,
+    checked_size,
+    frozen,
+    norm,
+    weights_array,
+)
 from theory_checks.outcome import AtMost, Verdict
 from theory_checks.problems.base import Problem, refuse_large
 from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
@@ -55,6 +64,8 @@ class LeastSquares(Problem):
             sample_weight = weights_array(sample_weight, "sample_weight")
             if len(sample_weight) != self.n or not sample_weight.any():
                 raise InputError(f"sample_weight must have {self.n} entries, not all zero")
+            # A row that does not count must not pass off a y whose squares would underflow.
+            checked_size(self.y[sample_weight > 0], "y, on the rows of positive weight,")
         self.sample_weight: Array | None = sample_weight
 
     def arguments(self) -> dict[str, Any]:
@@ -109,6 +120,11 @@ class LeastSquares(Problem):
         refuse_large(self._reduced.A.shape)
         return np.asarray(self._reduced.A), self._reduced.t
 
+    @property
+    def counted_rows(self) -> Mask:
+        """The rows of `plain`, less those of the samples whose weight is 0."""
+        return self._reduced.counted
+
     @cached_property
     def column_size(self) -> float:
         """K: the largest root mean square of a column."""
@@ -130,20 +146,25 @@ class LeastSquares(Problem):
 
     @cached_property
     def scale(self) -> float:
-        size = self._reduced.t_size
-        if size > (64 * EPS * norm(self.y) if self.intercept else 0.0):
-            return size**2 / (2 * self.n)
+        reduced = self._reduced
+        if (reduced.t_sizes > self._centring_errors).any():
+            return reduced.t_size**2 / (2 * self.n)
         size = self._response_size() or self.column_size or 1.0
-        if self.y.any():  # a constant: leave room for dust in w, and little for a wrong b
-            size = max(self._response_size(), norm(self.y) / math.sqrt(self.n)) / 30
+        if level := norm(reduced.y_sizes) / math.sqrt(self.n):
+            # y is constant: leave room for dust in w, and little for a wrong b.
+            size = max(self._response_size(), level) / 30
         return min(max(size, 1 / LARGEST), LARGEST) ** 2 / 2
 
     def allowance(self, accuracy: float) -> float:
         """δ: how far above the optimum an answer of this accuracy may be."""
-        if not self.intercept:
-            return accuracy * self.scale
-        rounding = 64 * EPS * norm(self.y)  # of a residual formed from the uncentred y
-        return max(accuracy * self.scale, rounding * (self._reduced.t_size + rounding) / self.n)
+        errors = self._centring_errors
+        return max(accuracy * self.scale, float(errors @ (self._reduced.t_sizes + errors)) / self.n)
+
+    @cached_property
+    def _centring_errors(self) -> Array:
+        """For each response, the rounding in a residual that is formed from the uncentred y."""
+        sizes = self._reduced.y_sizes
+        return 64 * EPS * sizes if self.intercept else np.zeros_like(sizes)
 
     @property
     def _coefficient_size(self) -> float:

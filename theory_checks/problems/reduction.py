@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from theory_checks.numerics import design, exact
-from theory_checks.numerics.arrays import EPS, Array, Mask, frozen, norm
+from theory_checks.numerics.arrays import EPS, Array, Mask, column_norms, frozen, norm
 from theory_checks.numerics.design import Design, Implicit
 from theory_checks.problems.certificate import Intercept
 
@@ -70,6 +70,25 @@ class Reduction:
     @cached_property
     def lengths(self) -> Array:
         return design.lengths(self.A)
+
+    @cached_property
+    def counted(self) -> Mask:
+        """The rows of A, less those of the samples whose weight is 0."""
+        rows = np.ones(self.A.shape[0], dtype=bool)
+        if self.weights is not None:
+            rows[: self.y.size] = np.repeat(self.weights > 0, self.tasks)
+        return rows
+
+    @cached_property
+    def y_sizes(self) -> Array:
+        """The norm of each response, weighted as in t but not centred."""
+        Y = self.y.reshape(self.n, self.tasks)
+        return column_norms(Y if self.weights is None else Y * self.roots[:, None])
+
+    @cached_property
+    def t_sizes(self) -> Array:
+        """The norm of each response's part of t."""
+        return column_norms(self.t[: self.y.size].reshape(self.n, self.tasks))
 
     def best_intercept(self, w: Array) -> Intercept:
         if not self.intercept:

@@ -36,7 +36,11 @@ class Fit(Model):
         rounds: int = THOROUGH,
     ) -> None:
         self.problem, self.accuracy = problem, valid_accuracy(accuracy)
-        X, y = problem.plain if isinstance(problem, LeastSquares) else (problem.X, problem.y)
+        X, y = problem.X, problem.y
+        if isinstance(problem, LeastSquares):
+            X, y = problem.plain
+            if not (counted := problem.counted_rows).all():
+                X, y = X[counted], y[counted]
         if len(X) != problem.n:  # the plain loss is divided by N, however many rows it has
             stretch = math.sqrt(len(X) / problem.n)
             X, y = X * stretch, y * stretch
