@@ -36,4 +36,4 @@ def claims_on_answer(
         and (w_star is not None or not claim.needs_truth)
     ]
     claims.sort(key=lambda claim: claim.priority or 0)
-    return {claim.id: claim.evaluate(fit) for claim in claims}
+    return {claim.id: claim.evaluate_answer(fit) for claim in claims}

@@ -14,6 +14,7 @@ from theory_checks.outcome import AtMost, Verdict
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from theory_checks.claims.subjects.fit import Fit
     from theory_checks.claims.subjects.model import Model
     from theory_checks.problems import Problem
 
@@ -113,12 +114,38 @@ class Claim:
             if not met:
                 verdict = Verdict.INCONCLUSIVE if met is None else Verdict.VACUOUS
                 return Outcome(verdict, tuple(found))
-        compared = tuple(AtMost(*map(float, sides)) for sides in self.sides(subject))
+        compared = self._compared(subject)
         if any(map(_fails, compared)):
             return Outcome(Verdict.VIOLATED, tuple(found), compared)
         if not compared or not all(math.isfinite(sides.exceeded_by) for sides in compared):
             return Outcome(Verdict.INCONCLUSIVE, tuple(found))
         return Outcome(Verdict.HOLDS, tuple(found), compared)
+
+    def _compared(self, subject: Model) -> tuple[AtMost, ...]:
+        return tuple(AtMost(*map(float, sides)) for sides in self.sides(subject))
+
+    def evaluate_answer(self, fit: Fit) -> Outcome:
+        """The verdict on a user's answer, which must be looked at and cannot buy its own slack."""
+        outcome = self.evaluate(fit)
+        if not outcome.inequalities:
+            return outcome
+        if not self._involves_answer(fit, outcome.inequalities):
+            unseen = "fails: the inequalities involve w (here their sides are the same for any w)"
+            return Outcome(Verdict.VACUOUS, (*outcome.premises, unseen))
+        strict = fit.with_ordinary_slack if outcome else None
+        if strict is not None and any(map(_fails, self._compared(strict))):
+            blurred = f"not certified: rounding in w does not decide (‖w‖₁ = {fit.answer_size:.3g})"
+            return Outcome(Verdict.INCONCLUSIVE, (*outcome.premises, blurred))
+        return outcome
+
+    def _involves_answer(self, fit: Fit, compared: Sequence[AtMost]) -> bool:
+        """Whether a left or a right side moves when another answer takes the place of this one."""
+
+        def without_slack(inequalities: Sequence[AtMost]) -> list[tuple[float, float]]:
+            return [(sides.lhs, sides.rhs) for sides in inequalities]
+
+        others = (self._compared(fit.with_answer(w)) for w in fit.other_answers)
+        return any(without_slack(other) != without_slack(compared) for other in others)
 
     def check(
         self,
@@ -132,7 +159,8 @@ class Claim:
 
         if w_star is None and self.needs_truth:
             return Outcome(Verdict.VACUOUS, ("fails: w* is given",))
-        return self.evaluate(fit_of(problem, w_star, w, accuracy))
+        fit = fit_of(problem, w_star, w, accuracy)
+        return self.evaluate(fit) if w is None else self.evaluate_answer(fit)
 
     def over_draws(
         self, statement: str, setting: Premise, *premises: Premise

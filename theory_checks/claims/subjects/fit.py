@@ -7,8 +7,9 @@ would hold for every vector.
 from __future__ import annotations
 
 import math
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,9 @@ from theory_checks.problems import BasisPursuit, Constrained, Penalized, Problem
 from theory_checks.problems.base import valid_accuracy
 from theory_checks.problems.basis_pursuit import INCONSISTENT
 from theory_checks.problems.least_squares import LeastSquares
+
+OUTSIZED = 1e3
+"""Past this multiple of the size that the data give w, rounding in an answer excuses nothing."""
 
 
 class Fit(Model):
@@ -46,13 +50,44 @@ class Fit(Model):
             X, y = X * stretch, y * stretch
         truth = np.zeros(X.shape[1]) if w_star is None else problem.point(w_star)[0].ravel()
         super().__init__(X, truth, y, rounds)
-        self.w = (problem.solve().w if w is None else problem.point(w)[0]).ravel()
-        if not np.isfinite(self.w).all():
-            finite_array(self.w, "w")
+        self._take((problem.solve().w if w is None else problem.point(w)[0]).ravel())
+        # The slack reads the answer only through these, so that `with_answer` leaves it as it is.
+        self.answer_size, self.answer_reach = l1(self.w), self.u
+        self.answer_blur = self.blur + self.precision * self.K * self.answer_size
+
+    def _take(self, w: Array) -> None:
+        if not np.isfinite(w).all():
+            finite_array(w, "w")
+        self.w = w
         self.nu = self.w - self.w_star
         self.u = self.size_of_fit(self.nu)
         self.error, self.on, self.off = norm(self.nu), l1(self.nu[self.S]), l1(self.nu[~self.S])
-        self.answer_blur = self.blur + self.precision * self.K * l1(self.w)
+
+    def with_answer(self, w: Array) -> Self:
+        """Another answer in the place of this one, with this one's slack for rounding."""
+        other = copy(self)
+        other._take(w)
+        return other
+
+    @cached_property
+    def natural_size(self) -> float:
+        """An l1 norm for w that comes from the data alone."""
+        return (self.truth_size + self.rms(self.y) / (self.K or 1.0)) or 1.0
+
+    @cached_property
+    def other_answers(self) -> list[Array]:
+        """Two vectors in general position, which move whatever depends on the answer."""
+        return list(self.natural_size * np.random.default_rng(0).normal(size=(2, self.d)))
+
+    @cached_property
+    def with_ordinary_slack(self) -> Self | None:
+        """If the answer is outsized, the same with only the rounding of one that is not."""
+        largest = OUTSIZED * self.natural_size
+        if self.answer_size <= largest:
+            return None
+        shape = self.problem.w_shape
+        w_star, w = self.w_star.reshape(shape), self.w.reshape(shape) * (largest / self.answer_size)
+        return type(self)(self.problem, w_star, w, self.accuracy, self.rounds).with_answer(self.w)
 
     @property
     def best(self) -> Solution:
@@ -71,7 +106,7 @@ class LeastSquaresFit(Fit):
     @cached_property
     def rounding(self) -> float:
         """Of an objective."""
-        sizes = self.rms(self.y) + self.rms(self.noise) + self.u + self.answer_blur
+        sizes = self.rms(self.y) + self.rms(self.noise) + self.answer_reach + self.answer_blur
         return self.answer_blur * sizes
 
     @cached_property
@@ -105,7 +140,7 @@ class ConstrainedFit(LeastSquaresFit):
 
     @cached_property
     def rho(self) -> float:
-        rounding = self.precision * (l1(self.w) + self.truth_size)
+        rounding = self.precision * (self.answer_size + self.truth_size)
         return self.problem.overshoot(self.accuracy) + rounding
 
     @cached_property
@@ -133,7 +168,7 @@ class PursuitFit(Fit):
     @cached_property
     def delta(self) -> float:
         promised = self.accuracy * max(self.best.objective, self.problem.scale)
-        return promised + self.best.gap + self.precision * (l1(self.w) + self.truth_size)
+        return promised + self.best.gap + self.precision * (self.answer_size + self.truth_size)
 
     @cached_property
     def rho(self) -> float:

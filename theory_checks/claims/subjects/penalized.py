@@ -62,7 +62,7 @@ class PenalizedFit(LeastSquaresFit):
     def m(self) -> float:
         return self._dual_norm(self.g, self.blur)
 
-    @cached_property
+    @property
     def parts(self) -> Parts:
         return self.penalty.parts(self.nu, self.w_star)
 
