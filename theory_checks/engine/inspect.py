@@ -13,7 +13,14 @@ from theory_checks.geometry.uniqueness import uniqueness
 from theory_checks.geometry.witness import primal_dual_witness
 from theory_checks.instances.table_grid import column_index
 from theory_checks.instances.tables import Table
-from theory_checks.numerics.arrays import Array, Mask, column_norms, nonnegative, norm
+from theory_checks.numerics.arrays import (
+    Array,
+    Mask,
+    column_norms,
+    least_squares,
+    nonnegative,
+    norm,
+)
 from theory_checks.problems import Penalized
 
 DEFAULT_LAM = 0.1
@@ -47,6 +54,18 @@ class LassoFacts:
 
 
 @dataclass(frozen=True)
+class Irrepresentable:
+    """The values |G_jS G_SS⁻¹s| off the support, at the signs s. Incoherence takes the worst s."""
+
+    value: float
+    """The largest of them."""
+    column: str
+    of_most_coherent: float
+    selected_without_noise: list[str]
+    """If `value` is above 1, the other columns that a small lam selects for y = X_S·s."""
+
+
+@dataclass(frozen=True)
 class SupportFacts:
     columns: list[str]
     given: bool
@@ -58,6 +77,15 @@ class SupportFacts:
     witness_zeta: float
     smallest_coefficient: float
     """Of least squares on these columns, which stands in for w* and gives it its signs."""
+    largest_coefficient: float
+    l1_norm: float
+    """R, of the same fit."""
+    signs: list[int]
+    """Of the same fit, with 0 counted as positive."""
+    independent: bool
+    """Columns of very unequal sizes can be so although `least_eigenvalue` is lost in rounding."""
+    irrepresentable: Irrepresentable | None
+    """None if no column is outside the support, or if `least_eigenvalue` is 0."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +95,11 @@ class Guarantees:
     sigma: float
     sigma_given: bool
     l2_error: float | None
-    lam_needed: float | None
-    lam_textbook: float | None
-    detectable: float | None
+    l2_vacuous: bool | None
+    """Whether `l2_error` is above 2R, the diameter of the l1 ball."""
+    lam_needed: float | None = None
+    lam_textbook: float | None = None
+    detectable: float | None = None
 
 
 @dataclass(frozen=True)
@@ -106,19 +136,24 @@ def inspect(
     on = np.not_equal(lasso.w, 0) if support is None else np.isin(np.arange(d), named)
     centred = all((np.abs(v.mean(axis=0)) <= v.std(axis=0)).all() for v in (X, y))
     sizes = (column_norms(X) / math.sqrt(n)).tolist()
-    facts = DesignFacts(n, d, intercept, standardize, centred, design.rank(X), sizes)
+    facts = DesignFacts(n, d, intercept, standardize, centred, _rank(X), sizes)
     if not on.any():
         return Inspection(table.target, table.columns, facts, lasso, None, None)
 
-    fit = np.asarray(np.linalg.lstsq(X[:, on], y)[0], dtype=np.float64)
+    fit = least_squares(X[:, on], y)
     found = _support(X, y, on, fit, lasso.lam, table.columns, given=support is not None)
     guarantees = None
     if sigma is not None:
         guarantees = _guarantees(X, on, found, sigma, sigma_given=True)
-    elif (freedom := n - intercept - design.rank(X[:, on])) > 0:
+    elif (freedom := n - intercept - _rank(X[:, on])) > 0:
         estimate = norm(y - X[:, on] @ fit) / math.sqrt(freedom)
         guarantees = _guarantees(X, on, found, estimate, sigma_given=False)
     return Inspection(table.target, table.columns, facts, lasso, found, guarantees)
+
+
+def _rank(X: Array) -> int:
+    """The rank, for which a column does not count as zero by being small beside another."""
+    return design.rank(X / np.where(X.any(axis=0), np.abs(X).max(axis=0), 1.0))
 
 
 def _among(names: list[str], chosen: Mask) -> list[str]:
@@ -139,13 +174,18 @@ def _support(
     X: Array, y: Array, on: Mask, fit: Array, lam: float, names: list[str], *, given: bool
 ) -> SupportFacts:
     C, signs = design.support_eigenvalue(X, on), np.where(fit < 0, -1.0, 1.0)
-    incoherence = most_coherent = None
+    incoherence = most_coherent = irrepresentable = None
     if C:
         incoherence = design.incoherence(X, on)
         if not on.all():
-            loads = np.abs(design.regression_on_support(X, on)).sum(axis=1)
-            most_coherent = _among(names, ~on)[loads.argmax()]
-    bracket, nullspace = _curvature(X, on, signs) if C else ((0.0, 0.0), False)
+            most_coherent, irrepresentable = _outside_columns(X, on, signs, names)
+    independent = _rank(X[:, on]) == len(fit)
+    if C:
+        bracket, nullspace = _curvature(X, on, signs)
+    elif independent:  # the shortest column's axis, or its opposite, is in the cone
+        bracket, nullspace = (0.0, float(column_norms(X[:, on]).min()) ** 2 / len(X)), None
+    else:
+        bracket, nullspace = (0.0, 0.0), False
     return SupportFacts(
         columns=_among(names, on),
         given=given,
@@ -156,6 +196,29 @@ def _support(
         nullspace_condition=nullspace,
         witness_zeta=primal_dual_witness(X, y, on, lam).zeta,
         smallest_coefficient=float(np.abs(fit).min()),
+        largest_coefficient=float(np.abs(fit).max()),
+        l1_norm=float(np.abs(fit).sum()),
+        signs=signs.astype(int).tolist(),
+        independent=independent,
+        irrepresentable=irrepresentable,
+    )
+
+
+def _outside_columns(
+    X: Array, on: Mask, signs: Array, names: list[str]
+) -> tuple[str, Irrepresentable]:
+    """The column that is most coherent for the worst signs, and what these signs make of each."""
+    A, outside = design.regression_on_support(X, on), _among(names, ~on)
+    values, most_coherent = np.abs(A @ signs), np.abs(A).sum(axis=1).argmax()
+    selected = []
+    if values.max() > 1 + design.BORDERLINE:
+        # The column of the largest value need not be one that enters, so the Lasso is asked.
+        # At this lam it shrinks no coefficient of ±1 on the support by more than a hundredth.
+        lam = design.support_eigenvalue(X, on) / (100 * math.sqrt(len(signs)))
+        if noiseless := Penalized(X, X[:, on] @ signs, lam).reference:
+            selected = _among(names, (noiseless.w != 0) & ~on)
+    return outside[most_coherent], Irrepresentable(
+        float(values.max()), outside[values.argmax()], float(values[most_coherent]), selected
     )
 
 
@@ -190,11 +253,12 @@ def _guarantees(
 
     kappa, alpha = facts.restricted_eigenvalue[0], facts.incoherence
     l2_error = 2 * K * noise_level(d) * math.sqrt(k) / kappa if kappa else None
+    l2_vacuous = None if l2_error is None else l2_error > 2 * facts.l1_norm
     if alpha is None or alpha <= design.BORDERLINE:
-        return Guarantees(sigma, sigma_given, l2_error, None, None, None)
+        return Guarantees(sigma, sigma_given, l2_error, l2_vacuous)
     lam = K * noise_level(d - k) / alpha
     textbook = 8 * K * sigma / alpha * math.sqrt(math.log(d) / n)
     pseudoinverse = np.linalg.pinv(X[:, on], rcond=0)
     shrinkage = lam * n * float(np.linalg.norm(pseudoinverse @ pseudoinverse.T, np.inf))
     detectable = noise_level(k) / math.sqrt(facts.least_eigenvalue) + shrinkage
-    return Guarantees(sigma, sigma_given, l2_error, lam, textbook, detectable)
+    return Guarantees(sigma, sigma_given, l2_error, l2_vacuous, lam, textbook, detectable)

@@ -3,10 +3,18 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from decimal import ROUND_CEILING, Context
 
 import msgspec
 
-from theory_checks.engine.inspect import RISK, Guarantees, Inspection, SupportFacts
+from theory_checks.engine.inspect import (
+    RISK,
+    Guarantees,
+    Inspection,
+    Irrepresentable,
+    LassoFacts,
+    SupportFacts,
+)
 from theory_checks.geometry.design import BORDERLINE
 
 Line = tuple[str, str, str]
@@ -23,17 +31,20 @@ def as_json(found: Inspection) -> bytes:
 
 def as_text(found: Inspection) -> str:
     facts, support = found.design, found.support
-    done = ", centred" * facts.intercept + ", standardized" * facts.standardized
+    described = [f"{facts.n:,} rows", f"{facts.d:,} columns"]
+    if facts.intercept:
+        described.append("centred")
+    if facts.standardized:
+        described.append("standardized")
     sections = {
-        f"Design: {facts.n:,} rows, {facts.d:,} columns{done}": _design(found),
+        f"Design: {', '.join(described)}": _design(found),
         f"The Lasso for {found.target!r}": _lasso(found),
     }
     if support:
         origin = "as given" if support.given else "as selected"
         sections[f"Support, {origin}: {_listed(support.columns)}"] = _support(support)
-        sections["If that is the true support and the noise is Gaussian"] = _guarantees(
-            found.guarantees, support, found.lasso.lam
-        )
+        supposing = "If those are the true support and signs, and the noise is independent Gaussian"
+        sections[supposing] = _guarantees(found.guarantees, support, found.lasso)
     return "\n\n".join(
         "\n".join([textwrap.fill(title, 100), *map(_aligned, lines)])
         for title, lines in sections.items()
@@ -55,11 +66,21 @@ def _span(low: float, high: float) -> str:
     return " to ".join(dict.fromkeys([f"{low:.4g}", f"{high:.4g}"]))
 
 
+def _rounded_up(bound: float) -> str:
+    """Three digits of a bound, which is still one as printed."""
+    return f"{float(Context(3, ROUND_CEILING).create_decimal(repr(bound))):.3g}"
+
+
+def _beside_one(value: float) -> str:
+    """Three digits, or as many as show on which side of 1 the value is."""
+    return f"{value:.8g}" if f"{value:.3g}" == "1" else f"{value:.3g}"
+
+
 def _design(found: Inspection) -> Iterator[Line]:
     facts = found.design
     meaning = "The columns are independent, so least squares has one solution."
     if facts.rank < facts.d:
-        meaning = "The columns are dependent, so least squares has many solutions."
+        meaning = "The columns are dependent up to rounding, so least squares has many solutions."
     yield "rank", f"{facts.rank} of {facts.d}", meaning
 
     sizes = facts.column_norms
@@ -67,7 +88,8 @@ def _design(found: Inspection) -> Iterator[Line]:
     if max(sizes) > UNEQUAL_NORMS * min(filter(None, sizes), default=0.0):
         meaning += " The penalty favours the large columns: consider --standardize."
     if zero := [name for name, size in zip(found.columns, sizes, strict=True) if not size]:
-        meaning += f" Zero, and so never selected: {_listed(zero)}."
+        kind = "Constant" if facts.intercept else "Zero"
+        meaning += f" {kind}, and so never selected: {_listed(zero)}."
     yield "column norms", _span(min(sizes), max(sizes)), meaning
     if not (facts.centred or facts.intercept):
         yield "centred", "no", "Some means exceed the spread around them: consider --intercept."
@@ -77,7 +99,12 @@ def _lasso(found: Inspection) -> Iterator[Line]:
     lasso = found.lasso
     meaning = f"For the loss ‖y − Xw‖²/(2N). From lam_max = {lasso.lam_max:.4g} up, w is zero."
     yield "lam", f"{lasso.lam:.4g}", meaning
-    meaning = _listed(lasso.selected) or "Give a smaller --lam, or a --support to inspect."
+    if lasso.selected:
+        meaning = _listed(lasso.selected)
+    elif lasso.lam_max:
+        meaning = "Give a smaller --lam, or a --support to inspect."
+    else:
+        meaning = "No column is correlated with the target, so no lam selects one."
     yield "selected", f"{len(lasso.selected)} of {len(lasso.w)}", meaning
     meaning = "No other coefficients reach the same objective."
     if lasso.other_w:
@@ -90,60 +117,126 @@ def _lasso(found: Inspection) -> Iterator[Line]:
 
 
 def _support(support: SupportFacts) -> Iterator[Line]:
-    meaning = "Positive, so the data can tell these columns' coefficients apart."
-    if not support.least_eigenvalue:
-        meaning = "These columns are dependent, so no guarantee applies."
+    if support.least_eigenvalue:
+        meaning = "Positive, so these columns are independent. The smaller it is, the further "
+        meaning += "noise can move their coefficients."
+    elif support.independent:
+        meaning = "Lost in rounding, as these columns differ so in size: consider --standardize."
+    else:
+        meaning = "These columns are dependent up to rounding, so neither theorem applies."
     yield "least eigenvalue", f"{support.least_eigenvalue:.3g}", meaning
 
-    if (alpha := support.incoherence) is not None:
-        meaning = "No column is left outside the support."
-        if support.most_coherent is not None:
-            nearest = _listed([support.most_coherent])
-            meaning = f"Positive, so no other column mimics these; {nearest} comes nearest."
-            if alpha <= BORDERLINE:
-                meaning = f"Not positive: {nearest} mimics these columns, and may be selected "
-                meaning += "however little noise there is."
-        yield "incoherence", f"{alpha if abs(alpha) > BORDERLINE else 0:.3g}", meaning
+    if support.independent:
+        yield _signs(support)
+    if support.incoherence is not None:
+        yield _incoherence(support.incoherence, support)
+    if support.irrepresentable:
+        yield _irrepresentable(support.irrepresentable)
 
     meaning = {
-        True: "Positive, so a small loss means a small error, and without noise basis pursuit "
-        "recovers any signal with this support and the signs that least squares gives it.",
-        False: "The loss is flat along a direction that does not raise the l1 norm.",
+        True: "Positive, so without noise basis pursuit recovers any signal with this support and "
+        "these signs.",
+        False: "The loss is flat along a direction that does not raise the l1 norm of that fit.",
         None: "It could not be shown to be positive.",
     }[support.nullspace_condition]
+    if not support.independent:
+        meaning = "The loss is flat along a combination of these columns."
     yield "restricted eigenvalue", _span(*support.restricted_eigenvalue), meaning
 
-    meaning = "Below 1, so at this lam every solution is zero off the support."
+    meaning = "Below 1, so for this target and lam every solution is zero off the support."
     if support.witness_zeta >= 1:
-        meaning = "Not below 1, so at this lam a solution may use another column."
-    yield "witness", f"{support.witness_zeta:.3g}", meaning
+        meaning = "Not proved below 1, so at this lam a solution may use another column."
+    yield "witness", _beside_one(support.witness_zeta), meaning
 
 
-def _guarantees(bounds: Guarantees | None, support: SupportFacts, lam: float) -> Iterator[Line]:
+def _signs(support: SupportFacts) -> Line:
+    negative = [name for name, sign in zip(support.columns, support.signs, strict=True) if sign < 0]
+    meaning = "Of least squares on these columns, the fit that stands in for the true w."
+    if negative:
+        meaning += f" Negative: {_listed(negative)}."
+    return "signs", f"{len(negative)} of {len(support.signs)} negative", meaning
+
+
+def _incoherence(alpha: float, support: SupportFacts) -> Line:
+    if support.most_coherent is None or support.irrepresentable is None:
+        return "incoherence", f"{alpha:.3g}", "No column is left outside the support."
+    nearest = _listed([support.most_coherent])
+    if alpha > BORDERLINE:
+        meaning = f"Positive, as Theorem 2 needs. It is a worst case over signs, set by {nearest}."
+    else:
+        meaning = (
+            f"Not positive. It is a worst case over signs: the irrepresentable value of {nearest} "
+            f"is {_beside_one(1 - alpha)} for the worst, and "
+            f"{_beside_one(support.irrepresentable.of_most_coherent)} for these."
+        )
+    return "incoherence", f"{alpha if abs(alpha) > BORDERLINE else 0:.3g}", meaning
+
+
+def _irrepresentable(found: Irrepresentable) -> Line:
+    meaning = f"The largest value for these signs, that of {_listed([found.column])}. "
+    if found.value < 1 - BORDERLINE:
+        meaning += "Below 1, so for a signal with these signs and little enough noise, some lam "
+        meaning += "selects exactly this support."
+    elif found.value > 1 + BORDERLINE:
+        intruders = _listed(found.selected_without_noise) or "another column"
+        meaning += f"Above 1: {intruders} may be selected however little noise there is."
+    else:
+        meaning += "It is 1 up to rounding, a tie that promises nothing."
+    return "irrepresentable", _beside_one(found.value), meaning
+
+
+def _guarantees(
+    bounds: Guarantees | None, support: SupportFacts, lasso: LassoFacts
+) -> Iterator[Line]:
     if bounds is None:
         yield "sigma", "unknown", "No row is left to estimate the noise from: give --sigma."
         return
     source = "as given" if bounds.sigma_given else "estimated by least squares on the support"
-    yield "sigma", f"{bounds.sigma:.3g}", f"The noise's standard deviation, {source}."
-
-    if bounds.l2_error is None:
-        yield "l2 error", "no guarantee", "Theorem 1 needs a positive restricted eigenvalue."
-    else:
-        meaning = f"Theorem 1, for the constrained Lasso at the true l1 norm, {SURELY}."
-        yield "l2 error", f"at most {bounds.l2_error:.3g}", meaning
+    meaning = f"The noise's standard deviation, {source}."
+    if not (bounds.sigma_given and support.given):
+        meaning += " The probabilities below are a guide: they are proved only for a sigma and a "
+        meaning += "support that do not come from the target."
+    yield "sigma", f"{bounds.sigma:.3g}", meaning
+    yield _l2_error(bounds, support)
 
     if bounds.lam_needed is None or bounds.detectable is None:
         yield "lam needed", "no guarantee", "Theorem 2 needs a positive incoherence."
         return
+    yield _lam_needed(bounds.lam_needed, bounds, lasso)
+    at = "at the lam needed" if bounds.lam_needed else "as lam tends to 0"
     meaning = (
-        f"Theorem 2: from here up the solution is unique and selects no other column, {SURELY}. "
-        f"The lam above is {'large enough' if lam >= bounds.lam_needed else 'too small'}. "
-        f"The usual statement asks for {bounds.lam_textbook:.3g}."
+        f"Theorem 2: {at}, larger coefficients are selected with the right sign, "
+        f"with probability at least {1 - 2 * RISK:.0%}. "
     )
-    yield "lam needed", f"{bounds.lam_needed:.3g}", meaning
+    if support.largest_coefficient > bounds.detectable:
+        meaning += f"The smallest here is about {support.smallest_coefficient:.3g}."
+    else:
+        meaning += f"That covers none here: the largest is about {support.largest_coefficient:.3g}."
+    yield "detectable size", _rounded_up(bounds.detectable), meaning
+
+
+def _l2_error(bounds: Guarantees, support: SupportFacts) -> Line:
+    if bounds.l2_error is None:
+        return "l2 error", "no guarantee", "Theorem 1 needs a positive restricted eigenvalue."
+    if bounds.l2_vacuous:
+        meaning = (
+            f"Theorem 1 gives {bounds.l2_error:.3g}, but no error can exceed "
+            f"2R = {2 * support.l1_norm:.3g}, where the radius R is the l1 norm of that fit."
+        )
+        return "l2 error", "vacuous", meaning
+    meaning = f"Theorem 1, for the constrained Lasso at the true l1 norm, {SURELY}."
+    return "l2 error", f"at most {_rounded_up(bounds.l2_error)}", meaning
+
+
+def _lam_needed(needed: float, bounds: Guarantees, lasso: LassoFacts) -> Line:
     meaning = (
-        "Theorem 2: at the lam needed, larger coefficients are selected with the right sign, "
-        f"with probability at least {1 - 2 * RISK:.0%}. The smallest here is about "
-        f"{support.smallest_coefficient:.3g}."
+        f"Theorem 2: above this the solution is unique and selects no other column, {SURELY}. "
     )
-    yield "detectable size", f"{bounds.detectable:.3g}", meaning
+    if needed >= lasso.lam_max:
+        meaning += "That is vacuous here: it is past lam_max, where nothing is selected. "
+    elif lasso.lam >= needed:
+        meaning += "The lam above is large enough. "
+    else:
+        meaning += "The lam above is too small for the theorem, though it may still do. "
+    meaning += f"The usual statement asks for {bounds.lam_textbook:.3g}."
+    return "lam needed", _rounded_up(needed), meaning
