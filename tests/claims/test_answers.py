@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from theory_checks.claims import CATALOG
 from theory_checks.claims.answers import claims_on_answer
 from theory_checks.engine.theory.sketch import at_the_edge
 from theory_checks.instances.build import corpus
@@ -59,3 +60,10 @@ def test_a_diverged_answer_gets_no_claims(entry):
 def test_a_sign_constraint_is_not_modelled():
     problem = Penalized([[1]], [-5], 1, penalty=L1(positive=True))
     assert claims_on_answer(problem, [-5], [0], 1e-6) == {}
+
+
+def test_the_best_subset_s_bound_does_not_depend_on_the_penalty():
+    plain = Penalized(np.eye(2), [1.5, 0], 1)
+    outcome = CATALOG["best-subset-l2"].check(plain.replace(penalty=L1([100, 100])), [1, 0])
+    assert outcome.verdict == "holds"
+    assert outcome == CATALOG["best-subset-l2"].check(plain, [1, 0])

@@ -88,7 +88,7 @@ def l0_recovery(f: Model) -> Sides:
 
 @claim(
     "best-subset-l2",
-    "‖w − w*‖₂ ≤ 2m√(2k)/φ, where w minimises L with at most k nonzeros",
+    "‖w − w*‖₂ ≤ 2‖g‖∞√(2k)/φ, where w minimises L with at most k nonzeros",
     MODEL,
     sparse_vectors_differ,
     kind="design",
@@ -101,7 +101,8 @@ def best_subset_l2(f: Model) -> Sides:
     """
     w, phi = f.best_subset(f.k), f.sparse_eigenvalue
     rounding = f.loss_rounding(f.w_star)
-    yield AtMost(l2(w - f.w_star), 2 * f.m * sqrt(2 * f.k) / phi, sqrt(2 * rounding / phi))
+    m = f.largest_correlation  # a problem's penalty plays no part in the best subset
+    yield AtMost(l2(w - f.w_star), 2 * m * sqrt(2 * f.k) / phi, sqrt(2 * rounding / phi))
 
 
 @claim(

@@ -75,8 +75,13 @@ class Model:
         return None if abs(value) <= design.BORDERLINE else value > 0
 
     @cached_property
-    def m(self) -> float:
+    def largest_correlation(self) -> float:
+        """‖g‖∞, from above. It is m, except under a penalty with another dual norm."""
         return linf(self.g) + self.K * self.blur
+
+    @cached_property
+    def m(self) -> float:
+        return self.largest_correlation
 
     # The design.
 
