@@ -28,11 +28,11 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 from threadpoolctl import threadpool_limits
 
+from theory_checks.engine.check_run import CheckRun
 from theory_checks.engine.checks import trials_of
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.options import Options
 from theory_checks.engine.plan import Plan
-from theory_checks.engine.tally import CheckRun
 from theory_checks.files import write_whole
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Reply, Request, Trouble
@@ -160,7 +160,8 @@ def by_check(mutant, effort):
     for check in plan.checks:
         if check not in passed and not examiner.has_given_up:
             run = CheckRun(with_trials(check, form), examiner, plan.family, lambda: None)
-            run.run(plan.options.seed)
+            run.run_trials()
+            run.search(plan.options.seed)
     if runner.is_slow:
         for check in plan_for(form, "standard").checks:
             for trial in with_trials(check, form).trials:

@@ -24,6 +24,19 @@ class Verdict(StrEnum):
         return self in (Verdict.VIOLATED, Verdict.ERROR)
 
 
+class Breach(StrEnum):
+    """What is wrong with an answer. Baselines store these values."""
+
+    OBJECTIVE = "objective"
+    RADIUS = "radius"
+    RESIDUAL = "residual"
+    SIGN = "sign"
+    NOT_FINITE = "not-finite"
+    SHAPE = "shape"
+    ZEROS = "exact-zeros"
+    INPUTS = "changed-input"
+
+
 class AtMost(NamedTuple):
     """The inequality lhs ≤ rhs + slack, where slack is what the promised accuracy allows."""
 

@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from theory_checks import api
-from theory_checks.engine.checks import INPUTS
+from theory_checks.engine.checks import INPUTS, SAVED, is_suite
 from theory_checks.engine.guarantees import claim_ids
 from theory_checks.engine.options import Options
 from theory_checks.engine.plan import Plan, running
@@ -47,7 +47,7 @@ class _Run:
             source, replace(options, isolate=options.isolate and not is_at_hand)
         ) as runner:
             plan = Plan.of(source, options, runner)
-        checks = [check.id for check in plan.checks] + [INPUTS] * plan.watches_inputs
+        checks = [check.id for check in plan.checks] + [INPUTS]
         return list(dict.fromkeys(checks + claim_ids(plan.family)))
 
 
@@ -64,7 +64,7 @@ class SolverCheck:
         result = report[self.id]
         if result.blocks:
             raise AssertionError("\n\n".join(map(str, report.faults_in(self.id))))
-        if report.undecided and self.id.startswith("optimality-"):
+        if report.undecided and (is_suite(self.id) or self.id == SAVED):
             raise AssertionError(report.conclusion)
         if result.verdict is not Verdict.HOLDS:
             pytest.skip(result.excuse)

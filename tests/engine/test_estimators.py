@@ -70,6 +70,12 @@ def test_the_diabetes_data_of_efron_and_others(form):
         (linear_model.SGDRegressor(), "penalty"),
         (linear_model.LassoCV(), "alpha"),
         (linear_model.ElasticNet(l1_ratio=0), "l1_ratio"),
+        (linear_model.HuberRegressor(), "epsilon=1.35"),
+        (linear_model.Ridge(), "ridge regression"),
+        (linear_model.PoissonRegressor(), "Poisson regression"),
+        (linear_model.GammaRegressor(), "gamma regression"),
+        (linear_model.RidgeClassifier(), "no regressor"),
+        (linear_model.LogisticRegression(), "no regressor"),
     ],
 )
 def test_another_objective_is_refused_by_name(estimator, name):

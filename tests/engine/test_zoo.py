@@ -41,6 +41,14 @@ TRIED = {
     "zero_means_no_limit": EDGE,
     "zero_weight_drops_the_feature": EDGE,
     "short_columns_are_zero": HARD,
+    "zero_at_lam_zero": EDGE | {"effort": "quick"},
+    "drops_very_short_columns": HARD,
+    "halves_short_columns": HARD,
+    "pads_the_curvatures": HARD,
+    "floors_the_curvatures": HARD,
+    "takes_years_for_constants": HARD,
+    "centres_in_single_precision": HARD,
+    "keeps_one_of_a_correlated_group": HARD,
 }
 
 
@@ -55,12 +63,17 @@ def test_a_planted_fault_is_caught_named_and_replayed(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "story"),
-    [("gives_up_near_lam_max", EDGE, "centres"), ("drops_relatively_small", {}, "hard-coded")],
+    ("name", "options"),
+    [("gives_up_near_lam_max", EDGE), ("drops_relatively_small", {})],
 )
-def test_a_cause_that_fits_by_chance_is_not_stated(name, options, story):
+def test_a_cause_that_fits_by_chance_is_not_stated(name, options):
     (fault,) = tc.check(FAULTS[name][0], **options).faults
-    assert story not in (fault.diagnosis or "")
+    assert fault.cause is None
+
+
+def test_a_story_that_fits_a_few_of_many_failures_is_not_stated():
+    faults = tc.check(FAULTS["least_norm"][0], form="basis-pursuit", max_size="8x8").faults
+    assert {fault.cause for fault in faults} == {None}
 
 
 def test_a_wrong_lam_is_one_block_with_a_case_to_work_by_hand():

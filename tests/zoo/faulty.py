@@ -322,6 +322,62 @@ def strict_at_lam_max(X, y, lam):
     return lasso(X, y, lam)
 
 
+# Columns that are short, uncentred or in correlated groups, and lam = 0.
+
+
+def relative_lengths(X):
+    return np.linalg.norm(X, axis=0) / (np.linalg.norm(X, axis=0).max() or 1.0)
+
+
+@fault("leaves out a needed feature")
+def drops_very_short_columns(X, y, lam):
+    return on(relative_lengths(X) > 2e-6, X, y, lam)
+
+
+@fault()
+def halves_short_columns(X, y, lam):
+    return lasso(X, y, lam) * np.where(relative_lengths(X) < 1.5e-4, 0.5, 1.0)
+
+
+@fault()
+def pads_the_curvatures(X, y, lam):
+    n, d = X.shape
+    return lasso(
+        np.r_[X, 1e-6 * lengths(X).max() * np.eye(d)], np.r_[y, np.zeros(d)], lam * n / (n + d)
+    )
+
+
+@fault()
+def floors_the_curvatures(X, y, lam):
+    return lasso(X, y, lam) * np.minimum(1, relative_lengths(X) / 3e-5) ** 2
+
+
+@fault("leaves out a needed feature", intercept=True)
+def takes_years_for_constants(X, y, lam):
+    varies = X.std(axis=0) > 1e-2 * np.abs(X.mean(axis=0))
+    return right["with_intercept"](X * varies, y, lam)
+
+
+@fault(intercept=True)
+def centres_in_single_precision(X, y, lam):
+    centre = X.mean(axis=0)
+    coarse = np.abs(centre) > 1e7 * X.std(axis=0)
+    centred = np.where(coarse, X.astype(np.float32) - centre.astype(np.float32), X - centre)
+    w = lasso(centred * X.std(axis=0).astype(bool), y - y.mean(), lam)
+    return w, y.mean() - centre @ w
+
+
+@fault()
+def keeps_one_of_a_correlated_group(X, y, lam):
+    cosines = np.abs(np.tril((X / lengths(X)).T @ (X / lengths(X)), -1))
+    return on(~((cosines > 0.9995) & (cosines < 1 - 1e-12)).any(axis=1), X, y, lam)
+
+
+@fault("lam = 0")
+def zero_at_lam_zero(X, y, lam):
+    return lasso(X, y, lam) * (lam > 0)
+
+
 # Calls and sequences.
 
 

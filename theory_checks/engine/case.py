@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from theory_checks.engine import stored
+from theory_checks.engine.assess import may_crawl
 from theory_checks.engine.trial import Aspect, Finding, Trial
 from theory_checks.errors import InputError, unknown
 from theory_checks.problems import FORMS, Problem
@@ -28,11 +29,13 @@ class Case(Struct, kw_only=True, omit_defaults=True):
     radius: float | None = None
     intercept: bool = False
     ridge: float = 0.0
+    weighted_ridge: bool = False
     sample_weight: list[float] | None = None
     penalty: dict[str, Any] | None = None
     """Its `kind`, and the keywords of its class."""
 
     suite: str | None = None
+    may_crawl: bool = False
     mode: Mode = Mode.PLAIN
     aspect: Aspect = "optimality"
     continues: bool = False
@@ -71,6 +74,7 @@ class Case(Struct, kw_only=True, omit_defaults=True):
             finding.trial,
             note=finding.certificate.reason,
             suite=finding.trial.suite,
+            may_crawl=may_crawl(finding.trial),
             loss=convention.loss,
             path=convention.path,
             accuracy=accuracy,
@@ -83,7 +87,7 @@ class Case(Struct, kw_only=True, omit_defaults=True):
     def problem(self) -> Problem:
         if self.form not in FORMS:
             raise unknown("form", self.form, FORMS)
-        names = ("lam", "radius", "intercept", "ridge", "sample_weight")
+        names = ("lam", "radius", "intercept", "ridge", "weighted_ridge", "sample_weight")
         parts = {name: getattr(self, name) for name in names if getattr(self, name)}
         if level := {"penalized": "lam", "constrained": "radius"}.get(self.form):
             if getattr(self, level) is None:
@@ -102,7 +106,15 @@ class Case(Struct, kw_only=True, omit_defaults=True):
     def trial(self) -> Trial:
         earlier = tuple(case.trial() for case in self.earlier)
         suite = self.suite or "ordinary"
-        return Trial(self.problem(), suite, self.mode, self.aspect, earlier, self.continues)
+        return Trial(
+            self.problem(),
+            suite,
+            self.mode,
+            self.aspect,
+            earlier,
+            self.continues,
+            may_crawl=self.may_crawl,
+        )
 
 
 def read_case(path: str | Path) -> tuple[Case, Trial]:

@@ -10,11 +10,12 @@ from theory_checks.engine.edits import represented
 from theory_checks.engine.options import Options
 from theory_checks.engine.trial import TIMELY_SUITES, Aspect, Trial, at_level, level_of
 from theory_checks.instances import SUITES, Family, Spec, build, corpus
+from theory_checks.instances.series import SERIES
 from theory_checks.problems import BasisPursuit, Problem
 from theory_checks.solvers.convention import START_KEYWORDS, Convention
 from theory_checks.solvers.messages import Description, Mode
 
-INPUTS, SAVED = "inputs-unchanged", "saved-cases"
+INPUTS, SAVED, DATA = "inputs-unchanged", "saved-cases", "optimality-data"
 CORPUS = {"ordinary": 400, "edge": 700, "hard": 500, "extreme": 400}
 ROUND = 30
 """Examples in a round of the search."""
@@ -22,6 +23,10 @@ SHARE = {"quick": 0.2, "standard": 1.0, "thorough": 1.0}
 THOROUGH_PARTS = 12
 """A thorough run is the standard one, then further parts of the corpus with longer searches."""
 SEQUENCES = (Mode.REFILLED, Mode.REFIT, Mode.WARM_START)
+
+
+def is_suite(check: str) -> bool:
+    return check.startswith("optimality-")
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Check:
     part: int = 0
     trials: tuple[Trial, ...] | None = None
     """Given ones, in place of a part of the corpus."""
+    is_brief: bool = False
+    """Whether its time limit is cut to a little more than an easy instance takes."""
 
     @property
     def size(self) -> int:
@@ -46,7 +53,7 @@ class Check:
 
     @property
     def is_suite(self) -> bool:
-        return self.id.startswith("optimality-")
+        return is_suite(self.id)
 
     @property
     def is_about_calls(self) -> bool:
@@ -76,12 +83,30 @@ def checks_for(
     calm = tuple(suite for suite in TIMELY_SUITES if suite in options.suites)
     calls = _call_checks(options, family, description) if calm else ()
     scale = 5 if options.effort == "thorough" else max(share, 0.5)
-    return checks + [
+    checks += [
         replace(check, count=round(check.count * scale), suites=suites)
         for check in calls
         if check.option not in convention.built_in
         if (suites := tuple(suite for suite in check.suites if suite in calm))
     ]
+    # Last, since a timeout there costs the solver its process, and perhaps what it has compiled.
+    return checks + list(_series_checks(options, family))
+
+
+def _series_checks(options: Options, family: Family) -> Iterator[Check]:
+    for series in SERIES:
+        if series.suite in options.suites:
+            trials = tuple(
+                Trial(
+                    problem,
+                    series.suite,
+                    may_crawl=recipe.may_crawl,
+                    limit=options.timeout,
+                    edition=2,
+                )
+                for problem, recipe in series.problems(family)
+            )
+            yield Check(f"optimality-{series.suite}", len(trials), trials=trials, is_brief=True)
 
 
 def _call_checks(options: Options, family: Family, description: Description) -> Iterator[Check]:

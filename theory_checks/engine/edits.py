@@ -62,41 +62,46 @@ def represented(problem: Problem, mode: Mode) -> Problem:
     return problem
 
 
-def rescaled(problem: Problem, convention: Convention, x_unit: float, y_unit: float) -> Problem:
-    """The same problem with X and y multiplied by these."""
-    data: dict[str, Any] = {"X": _digits(problem.X * x_unit), "y": _digits(problem.y * y_unit)}
+def rescaled(
+    problem: Problem, convention: Convention, x_unit: float, y_unit: float, digits: int = 14
+) -> Problem:
+    """The same problem with X and y multiplied by these. With 17 digits nothing is rounded."""
+    data: dict[str, Any] = {
+        "X": _digits(problem.X * x_unit, digits),
+        "y": _digits(problem.y * y_unit, digits),
+    }
     if isinstance(problem, Penalized):
         lam, ridge = problem.lam * x_unit * y_unit, problem.ridge * x_unit**2
-        return at_level(problem, float(f"{lam:.14g}"), convention, ridge=ridge, **data)
+        return at_level(problem, float(f"{lam:.{digits}g}"), convention, ridge=ridge, **data)
     if isinstance(problem, Constrained):
-        data["radius"] = float(f"{problem.radius * y_unit / x_unit:.14g}")
+        data["radius"] = float(f"{problem.radius * y_unit / x_unit:.{digits}g}")
     return problem.replace(**data)
 
 
 def at_unit_size(problem: Problem, convention: Convention) -> Problem:
-    return rescaled(problem, convention, 1 / _unit(problem.X), 1 / _unit(problem.y))
+    return rescaled(problem, convention, 1 / unit_of(problem.X), 1 / unit_of(problem.y))
 
 
-def _unit(values: Array) -> float:
+def unit_of(values: Array) -> float:
     """The power of ten at or below the largest entry."""
     return float(f"1e{np.floor(np.log10(np.abs(values).max() or 1.0)):.0f}")
 
 
 def _digits(values: Array, digits: int = 14) -> Array:
-    if digits == 14 and values.size > 2_000:
+    if digits >= 17 or (digits >= 14 and values.size > 2_000):
         return values
     return np.array([float(f"{x:.{digits}g}") + 0.0 for x in values.flat]).reshape(values.shape)
 
 
 def _integers_up_to(top: int, values: Array) -> Array:
     """Small integers in about the same proportions, and near the same power of ten."""
-    unit = _unit(values)
+    unit = unit_of(values)
     whole = np.rint(values * (top / (np.abs(values).max() or 1.0)))
     return _digits(whole * (1.0 if 0.1 <= unit <= 10 else unit))
 
 
 def _signs(values: Array) -> Array:
-    return np.sign(values) * _unit(values)
+    return np.sign(values) * unit_of(values)
 
 
 _ROUNDINGS: tuple[Rewrite, ...] = (

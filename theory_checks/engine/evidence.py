@@ -2,22 +2,31 @@
 
 from collections import Counter
 
-from theory_checks.engine.faults import CALLS, Explained
+from theory_checks.engine.causes.calls import CALLS
+from theory_checks.engine.faults import Explained
 from theory_checks.engine.guarantees import lost_guarantee
 from theory_checks.engine.report import Fault, printable
-from theory_checks.engine.trial import FLOAT32_ACCURACY, Finding, level_of, request_for
+from theory_checks.engine.tally import as_known
+from theory_checks.engine.trial import Finding, level_of, request_for
 from theory_checks.numerics.arrays import Array
-from theory_checks.outcome import Verdict
+from theory_checks.outcome import Breach, Verdict
 from theory_checks.problems import BasisPursuit, Penalized, Problem
 from theory_checks.problems.certificate import Intercept, abridged
 from theory_checks.solvers.convention import Convention
-from theory_checks.solvers.messages import Mode, Trouble
+from theory_checks.solvers.messages import Trouble
+
+CONSTRAINTS = {
+    Breach.RADIUS: "‖w‖₁ ≤ radius + slack",
+    Breach.RESIDUAL: "‖Xw − y‖₂ ≤ 0 + slack",
+    Breach.SIGN: "−min w ≤ 0 + slack",
+    Breach.ZEROS: "|wⱼ| ≤ 0",
+}
 
 
 def fault_of(
     explained: Explained, convention: Convention, accuracy: float, case: str | None, replay: str
 ) -> Fault:
-    example, failures, diagnosis = explained
+    example, failures, cause, observed = explained
     trial, reply, best = example.trial, example.reply, example.certificate.best
     checks = Counter(failure.check for failure in failures)
     lines = {
@@ -33,7 +42,8 @@ def fault_of(
         "printed": "\n".join(reply.output.strip().splitlines()[-4:])[-400:]
         if reply.trouble
         else "",
-        "cause": diagnosis or "",
+        "cause": cause or "",
+        "observed": observed or "",
         "loses": lost_guarantee(example, accuracy),
         "seen": ", ".join(f"{count} in {check}" for check, count in checks.items())
         if len(failures) > 1
@@ -46,9 +56,11 @@ def fault_of(
         headline=printable(headline(example, accuracy)),
         checks=list(checks),
         count=len(failures),
-        diagnosis=diagnosis,
+        diagnosis="; ".join(filter(None, (cause, observed))) or None,
+        cause=cause,
         case=case,
         instance=example.key,
+        known=as_known(example),
         evidence={label: printable(text) for label, text in lines.items() if text},
     )
 
@@ -57,10 +69,9 @@ def headline(finding: Finding, accuracy: float) -> str:
     reason, excess = finding.certificate.reason, finding.certificate.excess
     if finding.reply.trouble is Trouble.RAISED:
         return "it raised " + " ".join(reason.split())
-    if finding.symptom != (Verdict.VIOLATED, "optimality"):
+    if not finding.is_wrong_answer:
         return reason
-    if finding.trial.mode is Mode.FLOAT32:
-        accuracy = max(accuracy, FLOAT32_ACCURACY)
+    accuracy = finding.trial.accuracy_of(accuracy)
     if finding.reply.warning:
         reached = f"it reached accuracy {excess:.2g}, not {accuracy:g}"
         return f"it warned that it did not converge: {reached}"
@@ -72,17 +83,10 @@ def _sides(finding: Finding) -> dict[str, str]:
     if certificate.sides is None or finding.verdict is not Verdict.VIOLATED:
         return {}
     lhs, rhs, slack = certificate.sides
-    claims = {
-        "radius": "‖w‖₁ ≤ radius + slack",
-        "residual": "‖Xw − y‖₂ ≤ 0 + slack",
-        "negative": "−min w ≤ 0 + slack",
-        "exactly": "|wⱼ| ≤ 0",
-    }
     objective = "‖w‖₁" if isinstance(finding.problem, BasisPursuit) else "objective"
-    claim = next(
-        (text for word, text in claims.items() if word in certificate.reason),
-        f"{objective} at your w ≤ {objective} at the better point + slack",
-    )
+    claim = f"{objective} at your w ≤ {objective} at the better point + slack"
+    if certificate.breach in CONSTRAINTS:
+        claim = CONSTRAINTS[certificate.breach]
     right = f"{rhs:.10g} + slack {slack:.3g} (exceeded by {certificate.sides.exceeded_by:.3g})"
     return {"claim": claim, "left": f"{lhs:.10g}", "right": right}
 

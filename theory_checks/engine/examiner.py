@@ -4,7 +4,8 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 
-from theory_checks.engine.trial import Finding, Trial, assess, request_for
+from theory_checks.engine.assess import assess
+from theory_checks.engine.trial import Finding, Trial, request_for
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Reply, Trouble
 from theory_checks.solvers.runners import Runner
@@ -27,9 +28,9 @@ class Examiner:
 
     def judge_afresh(self, trial: Trial) -> Finding:
         """In a new process, where no earlier call can have left a mark."""
-        if self.history:
+        if self.runner.has_been_called:
             self.runner.stop()
-            self.history = []
+        self.history = []
         return self.judge(trial)
 
     def judge_all(self, trials: Iterable[Trial]) -> Iterator[Finding]:
@@ -62,6 +63,7 @@ class Examiner:
 
     def _send(self, trial: Trial) -> None:
         self._cut_short: Reply | None = None
+        self._may_overrun = trial.limit is not None
         for call in (*trial.earlier, trial):
             if len(self.history) == REMEMBERED_CALLS:
                 self.history = self.history[REMEMBERED_CALLS // 2 :]
@@ -74,6 +76,7 @@ class Examiner:
     def _receive(self) -> Reply:
         reply = self._cut_short or self.runner.receive()
         timed_out, died = reply.trouble is Trouble.TIMED_OUT, reply.trouble is Trouble.DIED
-        self.timeouts_in_a_row = (self.timeouts_in_a_row + 1) * timed_out
-        self.deaths_in_a_row = (self.deaths_in_a_row + 1) * died
+        if not (timed_out and self._may_overrun):
+            self.timeouts_in_a_row = self.timeouts_in_a_row + 1 if timed_out else 0
+        self.deaths_in_a_row = self.deaths_in_a_row + 1 if died else 0
         return reply

@@ -1,185 +1,269 @@
-"""Sorting failures into a few faults, each with a small case and a cause."""
+"""Sorting failures into a few faults, each with a small case and, if one is proved, a cause.
+
+A cause takes only the failures on which its cure works. The rest are sorted again.
+"""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from theory_checks.engine import diagnose
+from theory_checks.engine.causes import Diagnosis
+from theory_checks.engine.causes.calls import HIDDEN_STATE, of_the_call
 from theory_checks.engine.causes.objectives import assuming_unit_columns
-from theory_checks.engine.causes.stopping import absolute_tolerance
-from theory_checks.engine.causes.study import SEVERAL
+from theory_checks.engine.causes.scales import absolute_tolerance
+from theory_checks.engine.causes.stopping import tighter_settings
+from theory_checks.engine.causes.study import SEVERAL, Cause, Cure
+from theory_checks.engine.checks import is_suite
 from theory_checks.engine.examiner import Examiner
-from theory_checks.engine.shrink import CLEAR, shrink
-from theory_checks.engine.state import RESTARTS, with_its_history
+from theory_checks.engine.patterns import Passes, marked_out, pattern_of
+from theory_checks.engine.shrink import CLEAR
+from theory_checks.engine.state import RESTARTS, reproduced
 from theory_checks.engine.tally import Failure
-from theory_checks.engine.traits import shared_traits
 from theory_checks.engine.trial import Finding
 from theory_checks.instances import Family
-from theory_checks.instances.features import SCALES, features
-from theory_checks.outcome import Verdict
+from theory_checks.instances.features import SCALES
+from theory_checks.outcome import Breach
 from theory_checks.solvers.messages import Mode, Trouble
 
-MOST_FAULTS = 4
-TELLING = 0.3
-"""Traits that a larger share of the passes have do not mark out a fault."""
-UNREPEATABLE = "it did not fail again on the same calls in a new process; is it random?"
-
-CALLS = {
-    Mode.FORTRAN: "X in Fortran order",
-    Mode.FLOAT32: "float32 arrays",
-    Mode.READ_ONLY: "read-only arrays",
-    Mode.INTEGER: "integer arrays",
-    Mode.SPARSE: "X as a sparse matrix (CSC)",
-    Mode.SPARSE_ROWS: "X as a sparse matrix (CSR)",
-    Mode.PATH: "a whole path",
-    Mode.REFILLED: "the same array objects, refilled with new data",
-    Mode.REFIT: "a second fit, on other data",
-    Mode.WARM_START: "a warm start from other data",
-}
-ASPECTS = {
-    "inputs-unchanged": "it works in place on its input, where it should work on a copy",
-    "exact-zeros": "its answer is not the output of a thresholding step",
-}
-EVERYWHERE = ("stops-early", "unit-columns", "diverges", "another-objective", "ridge")
-"""Kinds of cause for which it is incidental which instances show them."""
+DIAGNOSED, MOST_FAULTS = 6, 12
+"""After the first number of faults each symptom gets one more, up to the second."""
+REPEATS, SAMPLED = 4, 10
+UNREPEATABLE = "this case did not fail again on the same calls in a new process"
+UNTESTED = "no cause was tried on these, for want of time"
+UNSORTED = "these were not sorted further, and may be several faults"
 
 
 class Explained(NamedTuple):
     example: Finding
     failures: list[Failure]
-    diagnosis: str | None
+    cause: str | None = None
+    """Its cure works on the example and on each of the failures."""
+    observed: str | None = None
+    """What was seen of them, and is no cause."""
 
 
 @dataclass
 class Sorter:
     examiner: Examiner
     family: Family
-    passes: Callable[[str], Sequence[set[str]]]
-    """The traits of the instances of a suite that it got right."""
-
+    passes: Passes
     seconds: float
-    """For shrinking a fault, and as long again for diagnosing it."""
+    """For each of diagnosing a fault, trying its cure, and shrinking it."""
+    _stated: list[Diagnosis] = field(default_factory=list)
+    _probed: set[Mode] = field(default_factory=set)
 
     def faults(self, failures: Sequence[Failure]) -> list[Explained]:
-        """Every symptom gets a fault, and past `MOST_FAULTS` that one takes all that are left."""
         left, faults = sorted(failures, key=self._plainness), list[Explained]()
-        for count in range(1, 2 * MOST_FAULTS + 1):
+        for turn in range(MOST_FAULTS):
             if not left:
                 return faults
-            peers = [f for f in left if f.finding.symptom == left[0].finding.symptom]
-            fault = self._explain(peers)
-            if count >= MOST_FAULTS and len(fault.failures) < len(peers):
-                others = f"{len(peers) - len(fault.failures)} of these may have other causes"
-                fault = Explained(fault.example, peers, _joined(fault.diagnosis, others))
-            if same := next(
-                (f for f in faults if f.diagnosis and f.diagnosis == fault.diagnosis), None
-            ):
-                same.failures.extend(fault.failures)  # one cause, with another symptom
-            else:
-                faults.append(fault)
-            covered = set(map(id, fault.failures))
-            left = [failure for failure in left if id(failure) not in covered]
-        return [*faults, Explained(left[0].finding, left, None)] if left else faults
+            found = self._next_faults(left, is_thorough=turn < DIAGNOSED)
+            for fault in found:
+                _add(faults, fault)
+            left = _without(left, [failure for fault in found for failure in fault.failures])
+        return [*faults, Explained(left[0].finding, left, None, UNSORTED)] if left else faults
 
     def _plainness(self, failure: Failure) -> tuple[bool, bool, bool, bool, int]:
         found = failure.finding
         faint = 0 < found.certificate.excess < CLEAR * self.examiner.accuracy
-        special = found.trial.mode is not Mode.PLAIN or not failure.check.startswith("optimality")
+        special = _is_special(failure) or not is_suite(failure.check)
         by_the_way = found.trial.aspect != "optimality"
         return not found.trial.saved_as, by_the_way, special, faint, found.problem.X.size
 
-    def _explain(self, peers: list[Failure]) -> Explained:
-        first = peers[0].finding
+    def _next_faults(self, left: list[Failure], *, is_thorough: bool) -> list[Explained]:
+        first = left[0].finding
+        peers = [failure for failure in left if failure.finding.symptom == first.symptom]
         if first.reply.trouble is Trouble.TIMED_OUT:  # every further try would cost the timeout
-            return Explained(first, peers, self._by_traits(first, peers)[1])
-        self.examiner.deadline = time.monotonic() + self.seconds
+            return [Explained(first, peers, None, pattern_of(first, peers, self.passes))]
+        # One slip can give answers that are too high, outside the ball or not finite.
+        reach = [f for f in left if _is_numerical(f.finding)] if _is_numerical(first) else peers
+        self._allow_time()
+        for diagnosis in self._diagnoses(peers, is_thorough=is_thorough):
+            cured, untested = self._tried(diagnosis, reach)
+            if cured:
+                example = self._reproduced(cured[0], diagnosis.cure)
+                if (
+                    example
+                    and not _needs_history(example, cured[0])
+                    and self._is_sure(diagnosis, example)
+                ):
+                    return self._stating(diagnosis, example, cured, untested)
+                break
+            self._allow_time()
+
         example = self._reproduced(peers[0])
-        self.examiner.deadline = time.monotonic() + self.seconds
         if example is None:
-            return Explained(first, peers, UNREPEATABLE)
-        if text := self._of_the_call(example, peers):
-            mode = first.trial.mode.removesuffix("-rows")
-            alike = [f for f in peers if f.finding.trial.mode.startswith(mode)]
-            return Explained(example, peers if example.trial.earlier else alike, text)
-        if first.trial.aspect != "optimality":
-            return Explained(example, peers, ASPECTS[first.trial.aspect])
-        found = diagnose.on_probes(self.examiner, self.family, example)
-        if found and found.is_general:
-            return Explained(example, peers, found.text)
-        on_failures = partial(diagnose.on_failures, self.examiner, self.family)
-        # Shrinking tries unit size first, so an example that is still off scale needs to be.
-        scales = SCALES.intersection(features(example.problem))
-        off_scale = [f for f in peers if SCALES.intersection(f.traits)]
-        evidence = [f.finding for f in off_scale if scales <= set(f.traits)]
-        if by_scale := on_failures(evidence, only=absolute_tolerance):
-            apart = {id(f) for f in off_scale}
-            peers = [f for f in peers if f is peers[0] or (id(f) in apart) == bool(scales)]
-            if scales:
-                return Explained(example, peers, by_scale.text)
-        alike, text = self._by_traits(example, peers)
-        found = found or on_failures([f.finding for f in alike])
-        if not found and first.verdict is Verdict.ERROR:  # overflow, where others are just wrong
-            found = on_failures([f.finding for f in peers], only=assuming_unit_columns)
-        if found and found.kind in EVERYWHERE:
-            return Explained(example, peers, found.text)
-        return Explained(example, alike, _joined(found and found.text, text))
+            return [Explained(first, peers, None, UNREPEATABLE)]
+        if (of_its_call := self._of_the_call(example, peers)) and self._is_sure(
+            of_its_call, example
+        ):
+            cured, untested = self._tried(of_its_call, reach)
+            if cured:
+                return self._stating(of_its_call, example, cured, untested)
+        alike = self._not_worsened_by_their_calls(peers)
+        if not is_thorough:
+            return [Explained(example, alike, None, UNSORTED if len(alike) > 1 else None)]
+        alike = marked_out(example, alike, self.passes)
+        return [Explained(example, alike, None, pattern_of(example, alike, self.passes))]
 
-    def _reproduced(self, failure: Failure) -> Finding | None:
-        """The failure shrunk, and then confirmed in a new process, as a replay will have it."""
-        examiner, first = self.examiner, failure.finding
-        fixed = bool(self.family.columns) or self.family.block > 1
-        calls = RESTARTS if first.reply.trouble is Trouble.DIED else None
-        small = (
-            first if first.trial.saved_as else shrink(examiner, first, calls, keep_columns=fixed)
+    def _diagnoses(self, peers: list[Failure], *, is_thorough: bool) -> Iterator[Diagnosis]:
+        """Causes that are worth trying on all the failures, the most telling first."""
+        first = peers[0].finding
+        # A special call is often a fault of its own, so it gets its experiment however late.
+        found = self._of_the_call(first, peers)
+        if found and any(found.cure(failure.finding) for failure in peers[:SAMPLED]):
+            yield found
+        if not is_thorough or first.trial.aspect != "optimality":
+            return
+        on_probes = None
+        if first.is_wrong_answer and first.trial.mode not in self._probed:
+            self._probed.add(first.trial.mode)
+            on_probes = diagnose.on_probes(self.examiner, self.family, first)
+        if on_probes and on_probes.is_general:
+            yield on_probes
+        yield from filter(None, self._on_failures(peers))
+        if on_probes and not on_probes.is_general:
+            yield on_probes
+
+    def _on_failures(self, peers: list[Failure]) -> Iterator[Diagnosis | None]:
+        """Failures may be of several faults, so those that are alike are also studied apart."""
+
+        def study(
+            failures: list[Failure], only: Cause | None = None, studied: int = diagnose.STUDIED
+        ) -> Diagnosis | None:
+            findings = [failure.finding for failure in failures]
+            found = diagnose.on_failures(self.examiner, self.family, findings, only, studied)
+            if found is None or only:
+                return found
+            # Among many failures, a few will fit some story by chance.
+            sample = findings[:: max(len(findings) // SAMPLED, 1)]
+            cured = sum(not self.examiner.is_late and found.cure(finding) for finding in sample)
+            return found if 2 * cured >= len(sample) else None
+
+        for scale in sorted(SCALES):
+            if len(off_scale := [f for f in peers if scale in f.traits]) >= SEVERAL:
+                yield study(off_scale, only=absolute_tolerance)
+        if not peers[0].finding.is_wrong_answer:  # overflow, where others are just wrong
+            yield study(peers, only=assuming_unit_columns)
+            return
+        yield study(peers)
+        alike = marked_out(peers[0].finding, peers, self.passes)
+        if len(alike) < len(peers):
+            yield study(alike)
+        if len(peers) > SEVERAL:
+            yield study(peers, studied=SEVERAL)
+        yield study(peers, only=tighter_settings)
+        if len(peers) < SEVERAL or self._stated:  # what other cures have left is few, or mixed
+            yield study(peers[:1], only=tighter_settings)
+            yield study(peers[:1], only=absolute_tolerance)
+
+    def _of_the_call(self, example: Finding, peers: list[Failure]) -> Diagnosis | None:
+        return of_the_call(self.examiner, example, {f.finding.trial.mode for f in peers})
+
+    def _tried(
+        self, diagnosis: Diagnosis, failures: list[Failure]
+    ) -> tuple[list[Failure], list[Failure]]:
+        """The failures that the cure works on, and those that there was no time to try."""
+        self._allow_time()
+        most = RESTARTS if diagnosis.kind == HIDDEN_STATE else len(failures)
+        # Special calls go early, so that a fault of their own is not lost among the untested.
+        order = sorted(failures, key=lambda f: f is not failures[0] and not _is_special(f))
+        verdicts = {}
+        for failure in order[:most]:
+            if self.examiner.is_late:
+                break
+            verdicts[id(failure)] = diagnosis.cure(failure.finding)
+        cured = [failure for failure in failures if verdicts.get(id(failure))]
+        return cured, [failure for failure in failures if id(failure) not in verdicts]
+
+    def _is_sure(self, diagnosis: Diagnosis, example: Finding) -> bool:
+        """Whether the case fails and its cure works, time after time. Chance can cure it once."""
+
+        def fails() -> bool:
+            if self.examiner.judge(example.trial).verdict.is_fault:
+                return True
+            return bool(example.trial.earlier) and (
+                self.examiner.judge_afresh(example.trial).verdict.is_fault
+            )
+
+        return all(diagnosis.cure(example) and fails() for _ in range(REPEATS))
+
+    def _stating(
+        self, diagnosis: Diagnosis, example: Finding, cured: list[Failure], untested: list[Failure]
+    ) -> list[Explained]:
+        self._stated.append(diagnosis)
+        faults = [
+            Explained(example, cured, diagnosis.text, pattern_of(example, cured, self.passes))
+        ]
+        while untested:
+            first = untested[0].finding
+            peers = [failure for failure in untested if failure.finding.symptom == first.symptom]
+            faults.append(Explained(self._reproduced(peers[0]) or first, peers, None, UNTESTED))
+            untested = _without(untested, peers)
+        return faults
+
+    def _reproduced(self, failure: Failure, cure: Cure | None = None) -> Finding | None:
+        """A small case of this fault, and not of one that has been stated already."""
+        self._allow_time()
+        others = [
+            stated.cure
+            for stated in self._stated
+            if stated.kind != HIDDEN_STATE and not stated.cure(failure.finding)
+        ]
+
+        def is_this_fault(finding: Finding) -> bool:
+            return (cure is None or cure(finding)) and not any(other(finding) for other in others)
+
+        return reproduced(self.examiner, self.family, failure, is_this_fault)
+
+    def _not_worsened_by_their_calls(self, peers: list[Failure]) -> list[Failure]:
+        """The first failure, and the others less those that a plain call would mostly mend."""
+        self._allow_time()
+
+        def belongs(failure: Failure) -> bool:
+            finding = failure.finding
+            if not _is_special(failure) or self.examiner.is_late:
+                return True
+            if finding.trial.mode is peers[0].finding.trial.mode:
+                return True
+            plain = self.examiner.judge(finding.trial.called_plainly())
+            is_as_bad = plain.certificate.excess >= finding.certificate.excess / 10
+            return plain.symptom == finding.symptom and is_as_bad
+
+        return [failure for failure in peers if belongs(failure)]
+
+    def _allow_time(self) -> None:
+        self.examiner.deadline = time.monotonic() + self.seconds
+
+
+def _add(faults: list[Explained], new: Explained) -> None:
+    """Faults with one cause, or with none and the same case, are one."""
+    for index, old in enumerate(faults):
+        is_same_case = (
+            old.example.key == new.example.key and old.example.symptom == new.example.symptom
         )
-        if (again := examiner.judge_afresh(small.trial)).symptom == first.symptom:
-            return again
-        again = examiner.judge_afresh(first.trial)
-        found = again if again.symptom == first.symptom else with_its_history(examiner, failure)
-        return found and shrink(examiner, found, RESTARTS, keep_columns=fixed, afresh=True)
-
-    def _of_the_call(self, example: Finding, peers: list[Failure]) -> str | None:
-        """A cause in how or when it was called, if it is right when called plainly and first."""
-        trial = example.trial
-        if trial.aspect != "optimality" or (trial.mode is Mode.PLAIN and not trial.earlier):
-            return None
-        others = [f.finding for f in peers[1:] if f.finding.trial.mode is trial.mode]
-        tested = [example, *others[: SEVERAL - 1]]
-        judge = self.examiner.judge_afresh if trial.earlier else self.examiner.judge
-        for found in tested:
-            plain = replace(found.trial, mode=Mode.PLAIN, earlier=(), continues=False)
-            if judge(plain).verdict is not Verdict.HOLDS:
-                return None
-        if not trial.earlier:
-            return f"it fails with {CALLS[trial.mode]}, on problems that it otherwise gets right"
-        after = CALLS.get(trial.mode, "earlier calls")
-        return f"it keeps state: it is right on a first call, and wrong after {after}"
-
-    def _by_traits(
-        self, example: Finding, peers: list[Failure]
-    ) -> tuple[list[Failure], str | None]:
-        """The failures with the traits that mark this one out, within its own suite."""
-        suite = peers[0].finding.trial.suite
-        passes = self.passes(suite)
-        near = [f.traits for f in peers if f.finding.trial.suite == suite]
-        survivors = [name for name in features(example.problem) if name in peers[0].traits]
-        shared = shared_traits(survivors, near, passes)
-        passing = sum(set(shared) <= traits for traits in passes) / max(len(passes), 1)
-        alike = [f for f in peers if set(shared) <= set(f.traits)]
-        # Where most instances fail, traits only tell the trivial problems from the rest.
-        is_general = len(near) > 1.5 * len(passes) and len(alike) < len(peers)
-        if not shared or passing > TELLING or is_general:
-            return peers, None
-        if len(alike) < SEVERAL:
-            return alike, None
-        which = "all" if len(alike) == len(peers) else "these"
-        return alike, (
-            f"{which} {len(alike)} failures have {' and '.join(shared)}, "
-            f"against {passing:.0%} of the {suite} instances that pass"
-        )
+        if old.cause == new.cause and (new.cause or is_same_case):
+            faults[index] = Explained(old.example, old.failures + new.failures, old.cause)
+            return
+    faults.append(new)
 
 
-def _joined(*clauses: str | None) -> str | None:
-    return "; ".join(filter(None, clauses)) or None
+def _is_special(failure: Failure) -> bool:
+    trial = failure.finding.trial
+    return trial.mode is not Mode.PLAIN and trial.aspect == "optimality"
+
+
+def _needs_history(example: Finding, failure: Failure) -> bool:
+    """Whether it came back only after other calls of the run, which makes them the cause."""
+    return len(example.trial.earlier) > len(failure.finding.trial.earlier)
+
+
+def _is_numerical(finding: Finding) -> bool:
+    return finding.is_wrong_answer or finding.symptom.kind is Breach.NOT_FINITE
+
+
+def _without(failures: list[Failure], taken: list[Failure]) -> list[Failure]:
+    ids = set(map(id, taken))
+    return [failure for failure in failures if id(failure) not in ids]

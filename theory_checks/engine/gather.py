@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from theory_checks.engine.check_run import CheckRun
 from theory_checks.engine.checks import INPUTS, Check
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.plan import Plan, running
-from theory_checks.engine.tally import CheckRun, Tally
-from theory_checks.outcome import Verdict
+from theory_checks.engine.tally import Tally
 from theory_checks.solvers.runners import Runner
 
 Progress = Callable[[str, int, int], None]
@@ -45,39 +44,43 @@ def gather(plan: Plan, runner: Runner, progress: Progress | None = None) -> dict
         found = {}
         task = partial(_run_batch, replace(plan, checks=[]))
         results = run_tasks(task, batches, min(jobs, count), options.scheduler)
-        for batch, tallies in zip(batches, results, strict=True):
-            for check, tally in zip(batch, tallies, strict=True):
-                found[id(check)] = tally
+        for batch, parts in zip(batches, results, strict=True):
+            for check, part in zip(batch, parts, strict=True):
+                found[id(check)] = part
                 advance(check, check.size)
         parts = [found[id(check)] for check in checks]
 
-    tallies_by_id: dict[str, Tally] = {}
+    tallies = {check.id: Tally(check.id) for check in checks} | {INPUTS: Tally(INPUTS)}
     for part in parts:
-        tallies_by_id.setdefault(part.id, Tally(part.id)).absorb(part)
-    if plan.watches_inputs:
-        changed = [failure for part in parts for failure in part.changed]
-        unchanged = sum(part.answered for part in parts) - len(changed)
-        counts = Counter({Verdict.HOLDS: unchanged, Verdict.VIOLATED: len(changed)})
-        tallies_by_id[INPUTS] = Tally(INPUTS, counts, changed)
-    return tallies_by_id
+        for tally in part:
+            tallies[tally.id].absorb(tally)
+    return tallies
 
 
-def _run_batch(plan: Plan, checks: Sequence[Check]) -> list[Tally]:
+def _run_batch(plan: Plan, checks: Sequence[Check]) -> list[tuple[Tally, Tally]]:
     with running(plan.source, plan.options) as runner:
         return _run_checks(plan, runner, checks, lambda check: None)
 
 
 def _run_checks(
     plan: Plan, runner: Runner, checks: Sequence[Check], advance: Callable[[Check], None]
-) -> list[Tally]:
+) -> list[tuple[Tally, Tally]]:
+    """For each check, its own tally and that of the inputs of its calls."""
     examiner = Examiner(runner, plan.convention, plan.options.accuracy)
     end = time.monotonic() + (plan.options.time_budget or math.inf)
-    tallies, avoided = [], list[set[str]]()
+    runs, avoided = [], list[set[str]]()
     for index, check in enumerate(checks):
         now, share = time.monotonic(), check.count / (sum(c.count for c in checks[index:]) or 1)
         examiner.deadline = now + (end - now) * (share or 1)
         inherited = avoided if check.is_about_calls else ()
-        under_way = CheckRun(check, examiner, plan.family, partial(advance, check), inherited)
-        tallies.append(under_way.run(plan.options.seed))
-        avoided += under_way.avoided if check.is_calm else []
-    return tallies
+        runs.append(
+            run := CheckRun(check, examiner, plan.family, partial(advance, check), inherited)
+        )
+        run.run_trials()
+        avoided += run.avoided if check.is_calm else []
+    # The searches come last, so that no seed can change what a solver with a memory does before.
+    examiner.deadline = end
+    for run in runs:
+        run.search(plan.options.seed)
+        run.tally.imported = set(runner.imported)
+    return [(run.tally, run.inputs) for run in runs]

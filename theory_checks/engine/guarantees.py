@@ -7,6 +7,7 @@ import numpy as np
 
 from theory_checks.claims import CATALOG, Outcome
 from theory_checks.claims.answers import claims_on_answer
+from theory_checks.engine.checks import is_suite
 from theory_checks.engine.report import Result
 from theory_checks.engine.tally import Tally
 from theory_checks.engine.trial import Finding
@@ -30,7 +31,7 @@ def claim_ids(family: Family) -> list[str]:
 
 
 def claim_results(family: Family, tallies: Iterable[Tally], accuracy: float) -> list[Result]:
-    suites = [tally for tally in tallies if tally.id.startswith("optimality-")]
+    suites = [tally for tally in tallies if is_suite(tally.id)]
     passes = [finding for tally in suites for finding in tally.passes]
     failures = [failure.finding for tally in suites for failure in tally.failures]
     counts: dict[str, Counter[Verdict]] = defaultdict(Counter)

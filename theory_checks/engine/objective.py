@@ -17,20 +17,6 @@ STRUCTURES = {"groups": "groups", "parents": "tree", "sparsity": "fused", "smoot
 """The penalty that each of these parameters describes."""
 MODELLED = ("fit_intercept", "l1_ratio", "positive", "weights", "ridge", *STRUCTURES)
 
-_OFF = (None, False, 0, "deprecated")
-UNMODELLED: dict[str, tuple[Any, ...]] = {
-    **dict.fromkeys(("normalize", "standardize", "standardise", "scale_predictors"), _OFF),
-    **dict.fromkeys(("lower_bounds", "upper_bounds", "bounds", "A_ineq", "b_ineq"), _OFF),
-    **dict.fromkeys(("jitter", "quantile", "n_nonzero_coefs", "cv", "datafit", "refit"), _OFF),
-    **dict.fromkeys(("l2", "l2_reg", "l2_penalty", "alpha_search", "relax"), _OFF),
-    **dict.fromkeys(("P1", "P2"), (None, "identity")),
-    "family": (None, "normal", "gaussian"),
-    "link": (None, "auto", "identity"),
-    "loss": (None, "squared_error", "squared", "ls"),
-    "penalty": (None, "l1", "lasso", "elasticnet"),
-}
-"""Estimators' usual names for other objectives, each with the values that leave ours alone."""
-
 
 def read_objective(options: Options, description: Description) -> tuple[Family, Convention]:
     known = _known(options, description)
@@ -86,6 +72,7 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
         built_in=tuple(sorted(built_in)),
         settings=settings,
         path="path" in options.capabilities and not description.is_estimator,
+        overwrites_data=description.parameters.get("copy_X") is False,
     )
     return family, convention
 
@@ -109,11 +96,8 @@ def _check_signature(options: Options, description: Description) -> None:
                 f"({', '.join(given)}); choose its --form, or supply the rest with --param"
             )
         return
-    for name, neutral in UNMODELLED.items():
-        if (value := description.parameters.get(name)) not in neutral:
-            raise InputError(
-                f"{name}={value!r} changes the objective in a way that is not modelled"
-            )
+    if "no-regressor" in description.tags:
+        raise InputError("the estimator is no regressor, by its own tags")
     level = {"penalized": ["alpha"], "constrained": ["radius", "alpha"]}.get(options.form, [])
     if (
         level
@@ -182,6 +166,8 @@ def mismatch(problem: Problem, family: Family, description: Description) -> str 
         and (family.block == 1 or penalty.arguments()["groups"] == blocks),
         "sign constraint": penalty.positive == ("positive" in family.options),
         "ridge term": "ridge" in family.options or math.isclose(parts.get("ridge", 0.0), tied),
+        "weights on the ridge term": "weights" not in penalty.arguments()
+        or parts.get("weighted_ridge", False) == family.weighted_ridge,
         "number of responses": (problem.y.ndim > 1) == ("responses" in family.options),
         "sample weights": "sample_weight" not in parts or "sample_weight" in takes,
         "weights": "weights" not in penalty.arguments() or "weights" in takes,

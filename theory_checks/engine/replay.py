@@ -8,10 +8,12 @@ from theory_checks.engine.case import read_case
 from theory_checks.engine.evidence import fault_of
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.faults import Explained
-from theory_checks.engine.objective import mismatch, read_objective
+from theory_checks.engine.identify import identified
+from theory_checks.engine.objective import mismatch
 from theory_checks.engine.options import Options
 from theory_checks.engine.plan import running
-from theory_checks.engine.report import Report, Result, versions
+from theory_checks.engine.provenance import code_of
+from theory_checks.engine.report import LARGEST_ERROR, Report, Result, versions
 from theory_checks.engine.tally import Failure
 from theory_checks.errors import InputError
 from theory_checks.outcome import Verdict
@@ -42,14 +44,16 @@ def replay(path: str | Path, solver: Any, **keywords: Any) -> Report:
         )
         kind = penalty if built_in else penalty.kind
         options = replace(options, penalty=kind, options=tuple(sorted(extras)))
-        family, convention = read_objective(options, description)
+        family, convention = identified(options, runner)
         if reason := mismatch(problem, family, description):
             raise InputError(f"{path} is not a problem that {source.name} solves: {reason}")
-        finding = Examiner(runner, convention, options.accuracy).judge(trial)
+        finding = Examiner(runner, convention, options.accuracy).judge_afresh(trial)
 
-    explained = Explained(finding, [Failure(finding, "replay", [])], None)
+    explained = Explained(finding, [Failure(finding, "replay", [])])
     result = Result.of("replay", {finding.verdict: 1}, case=str(path))
-    result.worst_excess = None if finding.w is None else min(finding.certificate.excess, 1e300)
+    result.worst_excess = (
+        None if finding.w is None else min(finding.certificate.excess, LARGEST_ERROR)
+    )
     decided = finding.verdict is Verdict.HOLDS or finding.verdict.is_fault
     return Report(
         passed=finding.verdict is Verdict.HOLDS,
@@ -58,7 +62,8 @@ def replay(path: str | Path, solver: Any, **keywords: Any) -> Report:
         objective=str(family),
         options=options.plain(),
         versions=versions() | description.version,
-        undecided=None if decided else finding.certificate.reason,
+        code=code_of(source, options.params, description.home, runner.imported),
+        undecided=None if decided else finding.excuse or finding.certificate.reason,
         results=[result],
         faults=[fault_of(explained, convention, options.accuracy, None, "")]
         if finding.verdict.is_fault

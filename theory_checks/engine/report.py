@@ -10,9 +10,46 @@ from msgspec import Struct
 from theory_checks.engine.stored import FORMAT
 from theory_checks.outcome import Verdict
 
+LARGEST_ERROR = 1e300
+"""JSON has no infinity."""
+
+
+class KnownFailure(Struct, frozen=True, array_like=True):
+    """What a baseline keeps of one failure."""
+
+    instance: str
+    """The fingerprint of its problem."""
+    verdict: Verdict
+    symptom: str | None
+    error: float | None
+
+
+class Package(Struct, frozen=True, kw_only=True):
+    """A file, or a folder of them, that the solver ran."""
+
+    name: str
+    version: str | None
+    path: str
+    digest: str
+    defines_solver: bool = False
+
+    def __str__(self) -> str:
+        if self.version:
+            return printable(f"{self.name} {self.version} ({self.path})")
+        return printable(self.path)
+
+
+class Code(Struct, kw_only=True):
+    digest: str | None
+    """Of the packages, the solver's name in them and its parameters."""
+    packages: list[Package]
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.packages)) or "only the function that was passed"
+
 
 class Result(Struct, kw_only=True):
-    """What came of one check or claim."""
+    """What came of one check or claim. It is true only if that holds."""
 
     id: str
     verdict: Verdict
@@ -21,6 +58,8 @@ class Result(Struct, kw_only=True):
     vacuous: int = 0
     inconclusive: int = 0
     errors: int = 0
+    excused: int = 0
+    """Calls with no right answer that are no fault: slow progress, or no answer at lam = 0."""
     diagnosis: str | None = None
     case: str | None = None
     ratio: float | None = None
@@ -35,8 +74,13 @@ class Result(Struct, kw_only=True):
     """Why instances were left out, vacuous or inconclusive."""
     accepted: int = 0
     """How many of the failures a baseline already had."""
+    unposed: int = 0
+    """How many are on instances that the baseline never posed."""
+    now_passing: list[str] = []
+    """The fingerprints of the baseline's failures that now hold."""
+    failures: list[KnownFailure] = []
     failing_instances: list[str] = []
-    """Fingerprints of the content and the verdict of each failure, for use as a baseline."""
+    """Fingerprints of the content and the verdict of each failure."""
     failing_traits: list[list[str]] = []
     """Sets of traits that account for the failures, each led by its verdict."""
 
@@ -55,13 +99,20 @@ class Result(Struct, kw_only=True):
             **fields,
         )
 
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.HOLDS
+
     @property
     def blocks(self) -> bool:
-        return not self.is_claim and self.violated + self.errors > self.accepted
+        return not self.is_claim and self.violated + self.errors > self.accepted + self.unposed
 
     @property
     def excuse(self) -> str:
         """Why it neither holds nor blocks."""
+        if self.unposed:
+            return (
+                f"{self.unposed} failures are on instances that the baseline never posed; renew it"
+            )
         if self.accepted:
             return f"{self.accepted} known failures were accepted"
         if self.verdict.is_fault:
@@ -77,14 +128,21 @@ class Fault(Struct, kw_only=True):
     checks: list[str]
     count: int
     diagnosis: str | None
+    """The cause, and then what was only observed."""
+    cause: str | None = None
+    """Its cure was tried, and worked, on the case and on each of the `count` failures."""
     case: str | None
     instance: str
-    """The fingerprint and verdict of the case, by which a baseline accepts it when it is rerun."""
+    """The fingerprint and verdict of the case."""
+    known: KnownFailure | None = None
+    """By this a baseline accepts the case when it is rerun."""
     evidence: dict[str, str]
     """Labelled lines, in the order in which they are shown."""
 
     def __str__(self) -> str:
-        word = "FAILED" if self.verdict is Verdict.VIOLATED else "ERROR"
+        return self.shown_as("FAILED" if self.verdict is Verdict.VIOLATED else "ERROR")
+
+    def shown_as(self, word: str) -> str:
         lines = [f"{word} {self.checks[0]}: {self.headline}"]
         for label, text in self.evidence.items():
             lines.append(f"  {label:<8} " + text.replace("\n", "\n" + " " * 11))
@@ -113,12 +171,18 @@ class Report(Struct, kw_only=True):
     """In words, the problem that the solver was judged against."""
     options: dict[str, Any] = {}
     versions: dict[str, str] = {}
+    code: Code | None = None
+    edition: int = 1
+    """Of the corpus."""
     seconds: float = 0.0
     undecided: str | None = None
     """Why too little was decided, if so."""
     results: list[Result]
     faults: list[Fault] = []
+    unposed_faults: list[Fault] = []
+    """On instances that the baseline never posed. They do not block."""
     compared_with: str | None = None
+    compared_code: Code | None = None
     changes: list[Change] = []
 
     @property
@@ -126,7 +190,42 @@ class Report(Struct, kw_only=True):
         return 0 if self.passed else 1 if any(r.blocks for r in self.results) else 2
 
     def __str__(self) -> str:
-        return "\n\n".join([*map(str, self.faults), self.conclusion])
+        return "\n\n".join([*self.blocks, *self.remarks, self.conclusion])
+
+    @property
+    def blocks(self) -> list[str]:
+        unposed = (fault.shown_as("UNPOSED") for fault in self.unposed_faults)
+        return [*map(str, self.faults), *unposed]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader should know beside the outcome."""
+        remarks = []
+        if same := self._same_code():
+            remarks.append(same)
+        if fixed := [f"{len(r.now_passing):,} in {r.id}" for r in self.results if r.now_passing]:
+            remarks.append(
+                f"Known failures that now pass: {', '.join(fixed)}. "
+                "Renew the baseline, so that it stops accepting them."
+            )
+        if unposed := [f"{r.unposed:,} in {r.id}" for r in self.results if r.unposed]:
+            remarks.append(
+                f"Failures on instances that the baseline never posed: {', '.join(unposed)}. "
+                "They do not block. Fix them, or renew the baseline."
+            )
+        return remarks
+
+    def _same_code(self) -> str | None:
+        old, new = self.compared_code, self.code
+        if not (old and new):
+            return None
+        if old.digest and old.digest == new.digest:
+            return "Both sides ran the same code, so this comparison can show no change."
+        if shared := [
+            each for each in new.packages if each in old.packages and not each.defines_solver
+        ]:
+            return f"Both sides ran the same code for {', '.join(map(str, shared))}."
+        return None
 
     def __repr__(self) -> str:
         return f"<Report {self}>"

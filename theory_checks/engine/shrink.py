@@ -7,20 +7,24 @@ from functools import partial
 
 import numpy as np
 
+from theory_checks.engine.assess import may_crawl
 from theory_checks.engine.edits import Edit, edits, represented
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, Trial, level_of
 from theory_checks.errors import InputError
 from theory_checks.instances import SUITES
 from theory_checks.instances.features import SCALES, features
-from theory_checks.problems import Problem
-from theory_checks.solvers.messages import Trouble
+from theory_checks.problems import Penalized, Problem
+from theory_checks.solvers.messages import Mode, Trouble
 
 CALLS = 400
+FEW_CALLS = 8
+"""Up to this many earlier calls are left out one at a time."""
 CLEAR = 100
 """A failure by this many times the accuracy is clear, and shrinking never makes one less so."""
 DEGENERACIES = {
     *("a zero column", "y = 0", "duplicate columns", "a zero row", "repeated rows", "radius 0"),
+    "lam = 0",
     *("active features whose correlations tie", "columns of very different lengths", *SCALES),
 }
 """Shrinking brings in none of these, or it could slip to another fault or out of its suite."""
@@ -29,27 +33,36 @@ DEGENERACIES = {
 def shrink(
     examiner: Examiner,
     finding: Finding,
+    is_wanted: Callable[[Finding], bool],
     calls: int | None = None,
     *,
     keep_columns: bool = False,
     afresh: bool = False,
 ) -> Finding:
-    """The simplest failure of the same kind that `calls` calls of the solver lead to.
+    """The simplest failure with the same symptom that `calls` calls of the solver lead to.
 
+    `is_wanted` keeps it from slipping to another fault.
     With `afresh` each call gets a new process, as a solver that keeps state needs.
     """
     judge: Callable[[Trial], Finding] = examiner.judge_afresh if afresh else examiner.judge
     margin = min(0.9 * finding.certificate.excess, CLEAR * examiner.accuracy)
-    tried = {finding.trial.name}
+    if may_crawl(finding.trial):  # or slow progress would become a fault as the columns change
+        finding = replace(finding, trial=replace(finding.trial, may_crawl=True))
+    tried = {_identity(finding.trial)}
     improved = True
     while improved:
         improved = False
         for trial in _simpler(examiner, finding, keep_columns):
-            if trial.name in tried:
+            if _identity(trial) in tried:
                 continue
-            tried.add(trial.name)
+            tried.add(_identity(trial))
             found = judge(trial)
-            if found.symptom == finding.symptom and found.certificate.excess >= margin:
+            is_same = found.symptom == finding.symptom and found.certificate.excess >= margin
+            if (
+                is_same
+                and bool(found.reply.warning) == bool(finding.reply.warning)
+                and is_wanted(found)
+            ):
                 finding, improved = found, True
             if (
                 len(tried) > (calls or CALLS)
@@ -62,14 +75,28 @@ def shrink(
     return finding
 
 
+def _identity(trial: Trial) -> tuple[str, ...]:
+    return trial.name, trial.mode, *(call.name for call in trial.earlier)
+
+
 def _simpler(examiner: Examiner, finding: Finding, keep_columns: bool) -> Iterator[Trial]:
     trial = finding.trial
+    if trial.mode is not Mode.PLAIN or trial.earlier:
+        yield replace(trial.called_plainly(), problem=finding.solved)
+    if 1 < len(trial.earlier) <= FEW_CALLS:
+        for index in range(len(trial.earlier) - trial.continues):
+            yield replace(trial, earlier=trial.earlier[:index] + trial.earlier[index + 1 :])
     suite, now = SUITES.get(trial.suite, SUITES["hard"]), _complexity(trial.problem)
-    absent = DEGENERACIES.difference(features(trial.problem))
+    forbidden, admits = DEGENERACIES, suite.admits
+    if isinstance(trial.problem, Penalized) and not trial.problem.lam:
+        forbidden, admits = DEGENERACIES | {"dependent columns"}, suite.admits_design
+    elif may_crawl(trial) and not admits(trial.problem):
+        admits = SUITES["extreme"].admits  # what `fairness` excuses keeps the case fair
+    absent = forbidden.difference(features(trial.problem))
     for edit in edits(finding, examiner.convention, keep_columns):
         with suppress(InputError, ArithmeticError):  # such as a system made inconsistent
             problem = represented(edit(trial.problem), trial.mode)
-            simpler = _complexity(problem) < now and suite.admits(problem)
+            simpler = _complexity(problem) < now and admits(problem)
             if simpler and not absent.intersection(features(problem)):
                 earlier = tuple(map(partial(_alike, edit, trial.problem), trial.earlier))
                 yield replace(trial, problem=problem, earlier=earlier, instance=None)

@@ -1,13 +1,33 @@
-"""Finding the earlier calls on which a failure depends."""
+"""Making a failure happen again in a new process, with any earlier calls that it depends on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.shrink import shrink
 from theory_checks.engine.tally import Failure
 from theory_checks.engine.trial import Finding, Trial
+from theory_checks.instances import Family
+from theory_checks.solvers.messages import Trouble
 
 RESTARTS = 24
+
+
+def reproduced(
+    examiner: Examiner, family: Family, failure: Failure, is_wanted: Callable[[Finding], bool]
+) -> Finding | None:
+    """The failure shrunk, and then confirmed in a new process, as a replay will have it."""
+    first = failure.finding
+    shrunk = partial(shrink, examiner, keep_columns=bool(family.columns) or family.block > 1)
+    calls = RESTARTS if first.reply.trouble is Trouble.DIED else None
+    small = first if first.trial.saved_as else shrunk(first, is_wanted, calls)
+    if (again := examiner.judge_afresh(small.trial)).symptom == first.symptom:
+        return again
+    again = examiner.judge_afresh(first.trial)
+    found = again if again.symptom == first.symptom else with_its_history(examiner, failure)
+    # Every call now takes a new process, in which a cure could not be tried without a mark.
+    return found and shrunk(found, lambda _: True, RESTARTS, afresh=True)
 
 
 def with_its_history(examiner: Examiner, failure: Failure) -> Finding | None:

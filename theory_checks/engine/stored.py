@@ -36,18 +36,32 @@ def _encoded(value: object) -> bytes:
     return msgspec.json.encode(value)
 
 
+class _Outline(msgspec.Struct):
+    """The fields that tell a report from a case."""
+
+    passed: bool | None = None
+    form: str | None = None
+
+
 def is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b'"passed":' in file.read(100)
+    try:
+        outline = msgspec.convert(_fields(path), _Outline, strict=False)
+    except (OSError, ValueError, RecursionError):
+        return False  # reading it as a case will say what is wrong
+    return outline.passed is not None and outline.form is None
+
+
+def _fields(path: Path) -> object:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
+    # Python's own reader takes NaN, which can then be refused by its place in the data.
+    return json.loads(path.read_bytes())
 
 
 def load(kind: type[Record], path: str | Path) -> Record:
     path, what = Path(path), kind.__name__.lower()
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
-        # Python's own reader takes NaN, which can then be refused by its place in the data.
-        fields = json.loads(path.read_bytes())
+        fields = _fields(path)
         version = msgspec.convert(fields, _Versioned, strict=False).format
         if version == FORMAT:
             return msgspec.convert(fields, kind, strict=False)

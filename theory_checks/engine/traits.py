@@ -39,11 +39,9 @@ def _entropy(failed: int, total: int) -> float:
 def covering_traits(
     failures: Sequence[Sequence[str]], passes: Sequence[Traits]
 ) -> Iterator[tuple[str, ...]]:
-    """Sets of traits such that every failure has all of one."""
+    """Sets of traits such that every failure has all of one. One is empty if nothing stands out."""
     left = list(failures)
     while left:
         shared = shared_traits(left[0], left, passes)
-        if not shared and len(left) < len(passes):
-            shared = tuple(left[0])  # with nothing to single it out, it stands only for itself
         yield shared
         left = [traits for traits in left if not set(shared).issubset(traits)]

@@ -1,19 +1,20 @@
-"""One call of a solver, and the verdict on what came back."""
+"""One call of a solver, and what was found."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from theory_checks.errors import InputError
 from theory_checks.instances import Instance
 from theory_checks.instances.build import fingerprint
 from theory_checks.loss import lam_factor
-from theory_checks.numerics.arrays import Array, column_norms
-from theory_checks.outcome import AtMost, Verdict
+from theory_checks.numerics.arrays import Array
+from theory_checks.outcome import Breach, Verdict
 from theory_checks.problems import Certificate, Constrained, Penalized, Problem
 from theory_checks.problems.certificate import Intercept
 from theory_checks.solvers.convention import Convention
@@ -24,6 +25,8 @@ Aspect = Literal["optimality", "inputs-unchanged", "exact-zeros"]
 FLOAT32_ACCURACY = 1e-4
 TIMELY_SUITES = ("ordinary", "edge")
 """Where running out of time is an error. Elsewhere a right solver may just be slow."""
+EDITION = 2
+"""Of the corpus. Raise it when instances are added, and mark their trials with it."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,45 @@ class Trial:
     instance: Instance | None = None
     searched: bool = False
     saved_as: str | None = None
+    may_crawl: bool | None = None
+    """Whether slow progress is no fault. If None, the suite and the columns decide."""
+    limit: float | None = None
+    """Seconds in place of the usual time limit. Running out of these is no fault."""
+    edition: int = 1
+    """The first edition of the corpus that posed it."""
 
     @cached_property
     def name(self) -> str:
         return fingerprint(self.problem)
+
+    def accuracy_of(self, promised: float) -> float:
+        return max(promised, FLOAT32_ACCURACY) if self.mode is Mode.FLOAT32 else promised
+
+    def called_plainly(self) -> Trial:
+        """The same problem, on ordinary arrays and with no call before it."""
+        return replace(self, mode=Mode.PLAIN, earlier=(), continues=False)
+
+
+class Excuse(StrEnum):
+    """Why a call that gave no right answer is no fault."""
+
+    SLOW = "slow progress on ill-conditioned columns"
+    NO_ANSWER_AT_ZERO = "no answer at lam = 0"
+
+
+class Symptom(NamedTuple):
+    """How a call failed. Shrinking keeps it, and failures that differ in it are shown apart."""
+
+    kind: Breach | Trouble | None
+    subject: str = ""
+    """The type of an exception, or the input that was changed."""
+    source: str = ""
+    """Where an exception was raised, and its words. An edit that fixes nothing may change them."""
+
+    @property
+    def id(self) -> str:
+        """What a baseline stores of it."""
+        return f"{self.kind} {self.subject}".strip()
 
 
 @dataclass(frozen=True)
@@ -55,10 +93,17 @@ class Finding:
     reply: Reply
     w: Array | None = None
     b: Intercept | None = None
+    point_of_path: Problem | None = None
+    excuse: Excuse | None = None
 
     @property
     def problem(self) -> Problem:
         return self.trial.problem
+
+    @property
+    def solved(self) -> Problem:
+        """The problem that `w` is the answer to."""
+        return self.point_of_path or self.problem
 
     @property
     def verdict(self) -> Verdict:
@@ -69,13 +114,27 @@ class Finding:
         return f"{self.trial.name} {self.verdict}"
 
     @property
-    def symptom(self) -> tuple[str, ...]:
-        """What two failures must share to be taken for the same fault."""
-        if self.reply.trouble is Trouble.RAISED:
-            return self.verdict, self.reply.message.partition(":")[0], self.reply.where
-        if self.verdict is Verdict.ERROR:
-            return self.verdict, self.reply.trouble or self.certificate.reason[:12]
-        return self.verdict, self.trial.aspect
+    def is_wrong_answer(self) -> bool:
+        return self.verdict is Verdict.VIOLATED and self.trial.aspect == "optimality"
+
+    @cached_property
+    def symptom(self) -> Symptom:
+        reply, breach = self.reply, self.certificate.breach
+        if not self.verdict.is_fault:
+            return Symptom(None)
+        if reply.trouble is Trouble.RAISED:
+            kind, _, message = reply.message.partition(":")
+            return Symptom(reply.trouble, kind, f"{reply.where} {_without_data(message)}")
+        if breach is Breach.INPUTS and reply.changed:
+            return Symptom(breach, reply.changed.name)
+        return Symptom(reply.trouble or breach)
+
+
+def _without_data(message: str) -> str:
+    """A message's words, up to any array or second line. They are the same on every instance."""
+    opening = re.split(r"[\[\n]", message.strip(" [\n"))[0]
+    words = re.findall(r"\b[^\W\d]{2,}\b", opening)
+    return " ".join(word for word in words if word.lower() not in ("nan", "inf"))
 
 
 def level_of(problem: Problem) -> float | None:
@@ -93,7 +152,7 @@ def at_level(problem: Problem, level: float, convention: Convention, **changes: 
     return problem.replace(lam=level, **changes)
 
 
-def _path(problem: Problem) -> Array:
+def path_levels(problem: Problem) -> Array:
     """Levels that end at the problem's own. There are never d, so a matrix reads only one way."""
     count = 6 + (problem.d == 6)
     if isinstance(problem, Penalized):
@@ -104,7 +163,7 @@ def _path(problem: Problem) -> Array:
 def request_for(trial: Trial, convention: Convention) -> Request:
     """The trial as this solver expects to be told it."""
     problem = trial.problem
-    level = _path(problem) if trial.mode is Mode.PATH else level_of(problem)
+    level = path_levels(problem) if trial.mode is Mode.PATH else level_of(problem)
     parts = problem.arguments()
     keywords = {"sample_weight": parts["sample_weight"]} if "sample_weight" in parts else {}
     if isinstance(problem, Penalized) and level is not None:
@@ -118,71 +177,4 @@ def request_for(trial: Trial, convention: Convention) -> Request:
             keywords["ridge"] = problem.ridge * factor
     keywords = {name: v for name, v in keywords.items() if name not in convention.built_in}
     keywords |= convention.settings | trial.settings
-    return Request(problem.X, problem.y, level, keywords, trial.mode, trial.continues)
-
-
-def assess(trial: Trial, reply: Reply, convention: Convention, accuracy: float) -> Finding:
-    if reply.trouble or reply.w is None:
-        return Finding(trial, Certificate(_verdict_on_trouble(trial, reply), reply.message), reply)
-    if trial.mode is Mode.FLOAT32:
-        accuracy = max(accuracy, FLOAT32_ACCURACY)
-    try:
-        raw_w, raw_b = reply.w.array(), reply.b.array() if reply.b else None
-        if trial.mode is Mode.PATH:
-            return _assess_path(trial, reply, raw_w, raw_b, convention, accuracy)
-        w, b = trial.problem.point(raw_w, raw_b)
-    except ValueError as error:
-        return Finding(trial, Certificate(Verdict.ERROR, f"wrong shape: {error}"), reply)
-    if trial.aspect == "inputs-unchanged":
-        verdict = Verdict.VIOLATED if reply.changed else Verdict.HOLDS
-        how = reply.changed.how if reply.changed else ""
-        certificate = Certificate(verdict, f"it changed its input: {how}", excess=1.0)
-    elif trial.aspect == "exact-zeros":
-        certificate = _exact_zeros(trial.problem, w, accuracy)
-    else:
-        certificate = trial.problem.certify(w, accuracy, b=b)
-    return Finding(trial, certificate, reply, w, b)
-
-
-def _verdict_on_trouble(trial: Trial, reply: Reply) -> Verdict:
-    if reply.trouble is Trouble.TIMED_OUT and (trial.optional or trial.suite not in TIMELY_SUITES):
-        return Verdict.INCONCLUSIVE
-    refused = trial.optional and reply.trouble is Trouble.RAISED
-    return Verdict.VACUOUS if refused else Verdict.ERROR
-
-
-def _assess_path(
-    trial: Trial, reply: Reply, W: Array, B: Array | None, convention: Convention, accuracy: float
-) -> Finding:
-    """The finding at the worst point of the path."""
-    levels, d = _path(trial.problem).tolist(), trial.problem.d
-    if W.shape[:2] == (d, len(levels)):
-        W = W.swapaxes(0, 1)
-    if W.shape[:2] != (len(levels), d) or (B is not None and B.shape[:1] != (len(levels),)):
-        raise InputError(f"a path must be {d} × {len(levels)} or the transpose, not {W.shape}")
-    findings = []
-    for i, level in enumerate(levels):
-        problem = at_level(trial.problem, level, convention)
-        w, b = problem.point(W[i], None if B is None else B[i])
-        found = problem.certify(w, accuracy, b=b)
-        reason = f"at point {i + 1} of the path, where the level is {level:.7g}, {found.reason}"
-        findings.append(Finding(trial, replace(found, reason=reason), reply, w, b))
-    return max(findings, key=lambda f: (f.verdict.is_fault, f.certificate.excess))
-
-
-def _exact_zeros(problem: Problem, w: Array, accuracy: float) -> Certificate:
-    """Where no answer of this accuracy can have a correlation that reaches lam, w must be 0."""
-    best = problem.reference
-    if not isinstance(problem, Penalized) or best is None:
-        return Certificate(Verdict.VACUOUS, "it needs a reference for the penalized form")
-    A = problem.plain[0]
-    reach = column_norms(A) * np.sqrt(8 * (problem.allowance(accuracy) + best.gap) / problem.n)
-    weights = problem.penalty.arguments().get("weights", 1.0)
-    idle = np.abs(best.dual @ A) + reach < 0.9 * problem.lam * np.asarray(weights)
-    if not idle.any():
-        return Certificate(Verdict.VACUOUS, "no feature is clearly inactive")
-    sizes = np.abs(w.ravel()) * idle
-    if not sizes.any():
-        return Certificate(Verdict.HOLDS, "every clearly inactive coefficient is exactly 0")
-    reason = f"w[{sizes.argmax()}] is not exactly 0, though its correlation is well below lam"
-    return Certificate(Verdict.VIOLATED, reason, AtMost(float(sizes.max()), 0.0), 1.0, best=best)
+    return Request(problem.X, problem.y, level, keywords, trial.mode, trial.continues, trial.limit)

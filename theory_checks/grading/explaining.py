@@ -9,7 +9,7 @@ import numpy as np
 from theory_checks.engine.causes import Diagnosis, Study
 from theory_checks.engine.causes.objectives import assuming_unit_columns
 from theory_checks.engine.causes.stopping import tighter_settings
-from theory_checks.engine.causes.study import SEVERAL
+from theory_checks.engine.causes.study import SEVERAL, of_the_answer
 from theory_checks.engine.diagnose import on_failures, on_probes
 from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding
@@ -23,8 +23,11 @@ from theory_checks.outcome import Verdict
 
 STOPPING = ("one-sweep", "stops-early", "zeros", "misses-features")
 STOPPING_SLIPS = ("alias", "inverted", "signed", "misspelt")
-UNMOVED = Diagnosis("stops-early", "it returns all zeros; it may stop early, before w has moved")
-DIVERGED = Diagnosis("diverges", "")
+IS_ZERO = of_the_answer(lambda answer: not answer.w.any())
+UNMOVED = Diagnosis(
+    "stops-early", "it returns all zeros; it may stop early, before w has moved", IS_ZERO
+)
+DIVERGED = Diagnosis("diverges", "", lambda finding: finding.certificate.excess > 1e3)
 
 
 @dataclass
@@ -96,6 +99,8 @@ class Explainer:
         alike.sort(key=lambda f: (not np.any(f.w), -f.certificate.excess))
         study = Study(examiner, family, alike[:SEVERAL])
         found = self._own_step(study) or on_failures(examiner, family, alike)
+        if found is None and study.confirms(IS_ZERO):
+            return UNMOVED
         return found and self._refined(found, study)
 
     def _refined(self, found: Diagnosis, study: Study) -> Diagnosis:
@@ -103,9 +108,13 @@ class Explainer:
             finer = on_probes(self.session.examiner, study.family, study.wrong[0])
             return finer if finer and finer.kind.endswith("intercept") else found
         if found.kind == "zeros":  # but not on every instance
-            return Diagnosis("stops-early", "it stops early, while w is still all zeros")
+            return found._replace(
+                kind="stops-early", text="it stops early, while w is still all zeros"
+            )
         if found.kind == "absolute-tolerance":
-            return Diagnosis("stops-early", f"{wording.EARLY}; a tighter tolerance cures it")
+            return found._replace(
+                kind="stops-early", text=f"{wording.EARLY}; a tighter tolerance cures it"
+            )
         # At an accuracy for coursework, an unfinished run can pass for extra shrinkage.
         return (found.kind in ("ridge", "another-level") and tighter_settings(study)) or found
 
@@ -115,7 +124,8 @@ class Explainer:
             return None
         text = "its step size does not suit the data: it is right with the step 1/L, "
         text += "where L is the largest eigenvalue of the loss's Hessian"
-        return Diagnosis("step-size", text) if study.all_cured(step=True) else None
+        cure = study.right_with(settings={"step": True})
+        return Diagnosis("step-size", text, cure) if study.confirms(cure) else None
 
     def _only_width(self, item: Item, cause: Cause) -> int | None:
         """A number of features, among those that the error mentions, at which it is right."""

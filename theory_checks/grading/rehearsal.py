@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from theory_checks.engine.trial import Finding, Trial, assess, at_level, level_of
+from theory_checks.engine.assess import assess
+from theory_checks.engine.trial import Finding, Trial, at_level, level_of
 from theory_checks.errors import InputError
 from theory_checks.grading import scoring
 from theory_checks.grading.mark import Status

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from theory_checks.errors import InputError
 from theory_checks.instances.draft import TRAITS, Draft, dot
 from theory_checks.instances.family import Family
 from theory_checks.instances.responses import plant, respond
@@ -99,26 +98,14 @@ def _assemble(spec: Spec, draft: Draft) -> tuple[Problem, Array | None]:
     draft.X = draft.normal(draft.n, draft.d)
     apply("entries", "scales", "copies", "blanks", "rows")
     plant(draft, 1 + draft.index(max(1, min(draft.n, draft.d) // 2)))
-    penalty = _penalty(draft)
+    penalty = draw_penalty(draft)
     apply("signal")
     respond(draft, 0.5)
     apply("response", "construction", "level")
-    return _pose(spec, draft, penalty)
+    return pose(spec, draft, penalty)
 
 
-def on_data(X: Array, y: Array, family: Family, count: int) -> Iterator[Problem]:
-    """Problems on a user's own data, along a grid of lam from lam_max down."""
-    n, d = X.shape
-    if family.fit(n, d) != (n, d):
-        raise InputError(f"the data are {n} × {d}, which is not a size that this solver is given")
-    lowest = 1e-3 if n > d else 1e-2
-    for ratio in np.geomspace(1, lowest, count if family.form != "basis-pursuit" else 1).tolist():
-        draft = Draft(family, np.random.RandomState(0), n, d, ratio)
-        draft.X, draft.y, draft.w = X, y, np.zeros(d)
-        yield _pose(Spec("data", n, d, 0), draft, _penalty(draft))[0]
-
-
-def _pose(spec: Spec, draft: Draft, penalty: Penalty) -> tuple[Problem, Array | None]:
+def pose(spec: Spec, draft: Draft, penalty: Penalty) -> tuple[Problem, Array | None]:
     family = draft.family
     x_unit, y_unit = float(f"1e{spec.x_power}"), float(f"1e{spec.y_power}")
     truth: Array | None = draft.w * (y_unit / x_unit)
@@ -161,7 +148,7 @@ def _rounded(value: float) -> float:
     return float(f"{float(f'{value:.10g}'):.4g}")
 
 
-def _penalty(draft: Draft) -> Penalty:
+def draw_penalty(draft: Draft) -> Penalty:
     family = draft.family
     if family.fixed_penalty:
         return family.fixed_penalty

@@ -21,6 +21,8 @@ class Family:
     options: frozenset[str] = frozenset()
     l1_ratio: float = 1.0
     """Below 1, an elastic net whose ridge term is lam·(1 − l1_ratio)/l1_ratio."""
+    weighted_ridge: bool = False
+    """Whether the penalty's weights multiply that ridge term too."""
     fixed_penalty: Penalty | None = None
     """A structure that the solver already has, in place of a random one per instance."""
     columns: int | None = None
@@ -59,6 +61,8 @@ class Family:
     def pose(self, **arguments: Any) -> Problem:
         if self.l1_ratio < 1:
             arguments["ridge"] = arguments["lam"] * (1 - self.l1_ratio) / self.l1_ratio
+        if self.weighted_ridge and "weights" in arguments["penalty"].arguments():
+            arguments["weighted_ridge"] = True
         if self.intercept:
             arguments["intercept"] = True
         return FORMS[self.form](**arguments)
@@ -73,4 +77,6 @@ class Family:
         extras = ["an intercept"] * self.intercept + sorted(self.options)
         extras += [f"the {self.penalty} penalty"] * (self.penalty != "l1")
         extras += [f"l1_ratio {self.l1_ratio:g}"] * (self.l1_ratio < 1)
+        if self.weighted_ridge:
+            extras.append("weights on the ridge term too")
         return self.form + (" with " + ", ".join(extras) if extras else "")

@@ -23,7 +23,7 @@ from theory_checks.numerics.arrays import (
     norm,
     real_array,
 )
-from theory_checks.outcome import Verdict
+from theory_checks.outcome import Breach, Verdict
 from theory_checks.problems.certificate import Certificate, Intercept, Solution, abridged
 
 MAX_ENTRIES = 200_000_000
@@ -152,7 +152,8 @@ class Problem(ABC):
         accuracy = valid_accuracy(accuracy)
         w, b = self.point(w, b)
         if not (np.isfinite(w).all() and (b is None or np.isfinite(b).all())):
-            return Certificate(Verdict.ERROR, "the answer has NaN or infinity", excess=np.inf)
+            reason = "the answer has NaN or infinity"
+            return Certificate(Verdict.ERROR, reason, excess=np.inf, breach=Breach.NOT_FINITE)
         with np.errstate(over="ignore", invalid="ignore"):  # a diverged answer goes on to Fractions
             return self._judge(w, b, accuracy)
 

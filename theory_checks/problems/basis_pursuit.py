@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from theory_checks.errors import InputError
 from theory_checks.numerics import active_set, exact
 from theory_checks.numerics.arrays import EPS, Array, column_norms, frozen, least_squares, norm
-from theory_checks.outcome import AtMost, Verdict
+from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems.base import Method, Problem
 from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
 
@@ -115,7 +115,14 @@ class BasisPursuit(Problem):
         limit = missed.slack + norm(self.y - self._fit)
         if not missed.lhs + blur <= limit and self._exact_residual(w) > limit:
             reason, excess = "the residual ‖Xw − y‖₂ is not zero", missed.lhs / size
-            return Certificate(Verdict.VIOLATED, reason, missed, excess, best=self.reference)
+            return Certificate(
+                Verdict.VIOLATED,
+                reason,
+                missed,
+                excess,
+                best=self.reference,
+                breach=Breach.RESIDUAL,
+            )
         undecided = Certificate(Verdict.INCONCLUSIVE, "no reference solution was found")
         for best in self._rivals():
             bound = best.objective - best.gap
@@ -130,6 +137,8 @@ class BasisPursuit(Problem):
             if residual <= FEASIBLE * size and exact.l1_norm(w) - exact.l1_norm(best.w) > slack:
                 reason = "a point that meets the equations has a smaller l1 norm"
                 sides = AtMost(value, best.objective, slack)
-                return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best)
+                return Certificate(
+                    Verdict.VIOLATED, reason, sides, excess, best=best, breach=Breach.OBJECTIVE
+                )
             undecided = Certificate(Verdict.INCONCLUSIVE, UNDECIDED, sides, excess)
         return undecided

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from theory_checks.numerics.arrays import Array
-from theory_checks.outcome import AtMost, Verdict
+from theory_checks.outcome import AtMost, Breach, Verdict
 
 if TYPE_CHECKING:
     from theory_checks.problems.base import Problem
@@ -45,6 +45,7 @@ class Certificate:
     """For `holds`: a dual point whose value bounds the optimum from below."""
     best: Solution | None = None
     """For `violated`: the better point."""
+    breach: Breach | None = None
 
     def __bool__(self) -> bool:
         return self.verdict is Verdict.HOLDS

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from theory_checks.numerics import active_set, exact, proximal
 from theory_checks.numerics.arrays import EPS, Array, least_squares, nonnegative, norm
-from theory_checks.outcome import AtMost
+from theory_checks.outcome import AtMost, Breach
 from theory_checks.problems.base import Method
 from theory_checks.problems.least_squares import Dual, LeastSquares
 
@@ -47,7 +47,7 @@ class Constrained(LeastSquares):
     def _response_size(self) -> float:
         return self.radius * self.column_size
 
-    def _prox(self, v: Array, step: float) -> Array:
+    def prox(self, v: Array, step: float) -> Array:
         return self._inside(proximal.onto_l1_ball(v, self.radius))
 
     def _inside(self, v: Array) -> Array:
@@ -68,11 +68,11 @@ class Constrained(LeastSquares):
                 return Dual(free, reduced.dual_value(free) - doubt)
         return best
 
-    def _infeasibility(self, w: Array, accuracy: float) -> tuple[str, AtMost] | None:
+    def _infeasibility(self, w: Array, accuracy: float) -> tuple[Breach, str, AtMost] | None:
         sides = AtMost(float(np.abs(w).sum()), self.radius, self.overshoot(accuracy))
         if sides.exceeded_by <= 0 or exact.l1_norm(w) - Fraction(self.radius) <= sides.slack:
             return None
-        return "the l1 norm exceeds the radius", sides
+        return Breach.RADIUS, "the l1 norm exceeds the radius", sides
 
     def _methods(self) -> Iterator[Method]:
         def feasible(solver: Callable[[Any, Array, float], Array]) -> Array:

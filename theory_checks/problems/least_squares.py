@@ -26,7 +26,7 @@ from theory_checks.numerics.arrays import (
     norm,
     weights_array,
 )
-from theory_checks.outcome import AtMost, Verdict
+from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems.base import Problem, refuse_large
 from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
 from theory_checks.problems.penalties.base import MAX_COUPLED
@@ -86,7 +86,7 @@ class LeastSquares(Problem):
         """Rationals below and above the penalty."""
 
     @abstractmethod
-    def _prox(self, v: Array, step: float) -> Array:
+    def prox(self, v: Array, step: float) -> Array:
         """The proximal map of the penalty or constraint, whose result is feasible."""
 
     @abstractmethod
@@ -94,7 +94,7 @@ class LeastSquares(Problem):
         """A feasible dual point near `theta`, which came from the residual of `v`."""
 
     @abstractmethod
-    def _infeasibility(self, w: Array, accuracy: float) -> tuple[str, AtMost] | None:
+    def _infeasibility(self, w: Array, accuracy: float) -> tuple[Breach, str, AtMost] | None:
         """The constraint that w breaks by more than the accuracy allows, if there is one."""
 
     @abstractmethod
@@ -124,6 +124,11 @@ class LeastSquares(Problem):
     def counted_rows(self) -> Mask:
         """The rows of `plain`, less those of the samples whose weight is 0."""
         return self._reduced.counted
+
+    @property
+    def column_lengths(self) -> Array:
+        """The norms of the columns of A in `plain`, which need not be formed for them."""
+        return self._reduced.lengths
 
     @cached_property
     def column_size(self) -> float:
@@ -202,7 +207,7 @@ class LeastSquares(Problem):
     def dual_bound(self, theta: ArrayLike) -> float:
         theta = self._reduced.dual_for_t(self._dual_point(theta))
         if len(theta) > self.y.size:  # the ridge's rows take up what the penalty cannot
-            excess = self._prox(theta @ self._reduced.A, 1.0)
+            excess = self.prox(theta @ self._reduced.A, 1.0)
             theta[self.y.size :] = self._reduced.dual_for_ridge(excess)
         return self._dual(theta, np.zeros(self.w_shape).ravel()).bound
 
@@ -220,7 +225,7 @@ class LeastSquares(Problem):
         points = proximal.descend(
             self._reduced.A,
             self._reduced.t,
-            lambda v, step: self._prox(v, step * self.n),
+            lambda v, step: self.prox(v, step * self.n),
             v,
             step=1 / (self.n * self.column_size**2 or 1.0),
         )
@@ -237,10 +242,10 @@ class LeastSquares(Problem):
 
     def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate:
         if broken := self._infeasibility(w, accuracy):
-            reason, sides = broken
+            breach, reason, sides = broken
             excess = accuracy * (sides.lhs - sides.rhs) / sides.slack
             best = None if self._too_wide_to_factor else self.reference
-            return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best)
+            return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best, breach=breach)
         allowed = self.allowance(accuracy)
         value, blur, residual = self._evaluate(w, b, NEGLIGIBLE * allowed)
         sane = value <= 2 * self.scale and math.isfinite(norm(residual))
@@ -260,7 +265,9 @@ class LeastSquares(Problem):
                     sides = AtMost(value, rival.objective, allowed)
                     excess = _nearest_float(lead * Fraction(accuracy / allowed))
                     reason = "a feasible point has a lower objective"
-                    return Certificate(Verdict.VIOLATED, reason, sides, excess, best=rival)
+                    return Certificate(
+                        Verdict.VIOLATED, reason, sides, excess, best=rival, breach=Breach.OBJECTIVE
+                    )
         sides, excess = AtMost(value, bound, allowed), max(value - bound, 0.0) * accuracy / allowed
         if value + blur - bound <= allowed:
             reason = "a dual point bounds the optimum to within the accuracy"

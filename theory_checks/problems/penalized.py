@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from theory_checks.errors import InputError
 from theory_checks.loss import lam_factor, loss_named
 from theory_checks.numerics.arrays import EPS, Array, Mask, least_squares, nonnegative, norm
-from theory_checks.outcome import AtMost
+from theory_checks.outcome import AtMost, Breach
 from theory_checks.problems.base import Method
 from theory_checks.problems.certificate import Solution
 from theory_checks.problems.least_squares import Dual, LeastSquares
@@ -111,7 +111,7 @@ class Penalized(LeastSquares):
     def _response_size(self) -> float:
         return self.lam / self.column_size if self.column_size else self.lam
 
-    def _prox(self, v: Array, step: float) -> Array:
+    def prox(self, v: Array, step: float) -> Array:
         return self.flat_penalty.prox(v, step * self.lam)
 
     def _dual(self, theta: Array, v: Array) -> Dual:
@@ -143,11 +143,11 @@ class Penalized(LeastSquares):
             projected, doubt = reduced.orthogonal_to(held, theta)
         return projected, doubt
 
-    def _infeasibility(self, w: Array, accuracy: float) -> tuple[str, AtMost] | None:
+    def _infeasibility(self, w: Array, accuracy: float) -> tuple[Breach, str, AtMost] | None:
         if not self.penalty.positive:
             return None
         sides = AtMost(-float(w.min()), 0.0, accuracy * self._coefficient_size)
-        return ("a coefficient is negative", sides) if sides.exceeded_by > 0 else None
+        return (Breach.SIGN, "a coefficient is negative", sides) if sides.exceeded_by > 0 else None
 
     def _methods(self) -> Iterator[Method]:
         A, t = self._reduced.A, self._reduced.t

@@ -8,7 +8,7 @@ from theory_checks.engine.report import Change, Report, Result
 from theory_checks.outcome import Verdict
 
 _COLOURS = {"holds": 32, "violated": 31, "error": 31, "inconclusive": 33, "vacuous": 2}
-_COLOURS |= {"PASSED": 32, "FAILED": 31, "ERROR": 31, "UNDECIDED": 33}
+_COLOURS |= {"PASSED": 32, "FAILED": 31, "ERROR": 31, "UNDECIDED": 33, "UNPOSED": 33}
 
 
 def text(report: Report) -> str:
@@ -18,6 +18,8 @@ def text(report: Report) -> str:
     heading += f", accuracy {options['accuracy']:g}"
     if options["max_size"]:
         heading += ", sizes above {} × {} left out".format(*options["max_size"])
+    if report.code:
+        heading += f"\n  ran {report.code}"
     checks = [result for result in report.results if not result.is_claim]
     claims = [result for result in report.results if result.is_claim]
     parts = [
@@ -29,10 +31,13 @@ def text(report: Report) -> str:
     if report.changes:
         names = ["check", "new", "fixed", "shared", "worst before", "after", "time before", "after"]
         rows = [names, *map(_change, report.changes)]
-        parts.append(f"Against {report.compared_with}:\n" + _table(rows))
+        parts.append(
+            f"Against {report.compared_with}:\n  ran {report.compared_code}\n{_table(rows)}"
+        )
     seconds = f" ({report.seconds:.1f} s)" if report.seconds else ""
     parts += [
-        *map(_lead_coloured, map(str, report.faults)),
+        *map(_lead_coloured, report.blocks),
+        *report.remarks,
         _lead_coloured(report.conclusion + seconds),
     ]
     return "\n\n".join(parts)
@@ -42,8 +47,10 @@ def _row(result: Result) -> list[str]:
     counted = {
         "inconclusive": result.inconclusive,
         "vacuous": result.vacuous,
+        "excused": result.excused,
         "left out": result.left_out,
         "accepted": result.accepted,
+        "never posed": result.unposed,
     }
     remarks = ", ".join(f"{count} {name}" for name, count in counted.items() if count)
     worst = "" if result.worst_excess is None else f"{result.worst_excess:.0e}"
@@ -71,7 +78,7 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
     """Numbers to the right and words to the left."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     numeric = [
-        all(not c or c[0].isdigit() for c in column[1:]) for column in zip(*rows, strict=True)
+        all(c == "" or c[0].isdigit() for c in column[1:]) for column in zip(*rows, strict=True)
     ]
 
     def cell(index: int, value: str) -> str:

@@ -61,6 +61,8 @@ def _parameters(function: Any) -> Mapping[str, inspect.Parameter]:
 
 
 def _tags(solver: Any) -> list[str]:
+    if getattr(solver, "_estimator_type", None) not in (None, "regressor"):  # the older tag
+        return ["no-regressor"]
     if inspect.isclass(solver) or not hasattr(solver, "__sklearn_tags__"):
         return []
     try:

@@ -1,11 +1,14 @@
 """Noting, in the solver's process, which files its code came from."""
 
+import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from theory_checks.solvers.messages import Module
 
 _OURS = {"theory_checks", "numpy", "cloudpickle", "__main__", *sys.stdlib_module_names}
+_STANDARD_LIBRARY = Path(os.__file__).parent
 
 
 class ModuleWatch:
@@ -35,5 +38,7 @@ def _described(name: str) -> Module | None:
     attributes = getattr(sys.modules.get(name), "__dict__", {})
     file, version = attributes.get("__file__"), attributes.get("__version__")
     if name.partition(".")[0] in _OURS or not isinstance(file, str):
+        return None
+    if Path(file).parent == _STANDARD_LIBRARY:  # the settings of this build of Python
         return None
     return Module(name, file, version if isinstance(version, str) else None)

@@ -49,6 +49,8 @@ class Runner(Protocol):
 
     imported: set[Module]
     """The modules that the solver has loaded so far."""
+    has_been_called: bool
+    """Whether an earlier call may have left a mark on its present process."""
 
     def describe(self) -> Description:
         """Load the solver if need be, or raise CannotLoad."""
@@ -74,11 +76,13 @@ class InProcess:
             raise CannotLoad(source, reply)
         self._caller, self._description = caller, reply.description
         self.imported = set(reply.imported)
+        self.has_been_called = False
 
     def describe(self) -> Description:
         return self._description
 
     def send(self, request: Request, convention: Convention) -> None:
+        self.has_been_called = True
         if request.limit is None:
             self._reply = self._caller(request, convention)
         else:
@@ -135,6 +139,7 @@ class Isolated:
         self._compiling = 0.0
         self._failed: Reply | None = None
         self.imported: set[Module] = set()
+        self.has_been_called = False
         self.waited = 0.0
         """Seconds for which it was seen to wait for a core, over all its calls."""
 
@@ -163,7 +168,7 @@ class Isolated:
             self._failed = Reply(trouble=Trouble.DIED, message=str(error))
             return
         self._kind = request.mode, 1 in request.X.shape, tuple(request.keywords)
-        self._limit = request.limit
+        self._limit, self.has_been_called = request.limit, True
         self._write(pickle.dumps((request, convention), pickle.HIGHEST_PROTOCOL), self.timeout)
 
     def receive(self) -> Reply:
@@ -184,7 +189,7 @@ class Isolated:
 
     def stop(self) -> None:
         if self._child:
-            child, self._child = self._child, None
+            child, self._child, self.has_been_called = self._child, None, False
             self._selector.close()
             child.kill()
 

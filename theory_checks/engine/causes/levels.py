@@ -3,12 +3,24 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from theory_checks.engine.causes.study import SEVERAL, Answer, Diagnosis, Study, cause, pull
-from theory_checks.engine.trial import at_level, level_of
+from theory_checks.engine.causes.study import (
+    SEVERAL,
+    Answer,
+    Cure,
+    Diagnosis,
+    Proposals,
+    Study,
+    cause,
+    pull,
+)
+from theory_checks.engine.examiner import Examiner
+from theory_checks.engine.trial import Finding, at_level, level_of
 from theory_checks.loss import LOSSES, lam_factor
 from theory_checks.problems import Penalized
 
@@ -81,7 +93,7 @@ def _product(constant: float, law: str) -> str:
     return law if constant == 1 else f"{constant:g}{law}"
 
 
-def _implied_level(answer: Answer) -> float:
+def implied_level(answer: Answer) -> float:
     """The one level at which this nonzero answer could be optimal."""
     problem, v = answer.problem, answer.w.ravel()
     if isinstance(problem, Penalized):
@@ -89,73 +101,103 @@ def _implied_level(answer: Answer) -> float:
     return float(np.abs(v).sum())
 
 
+@cause(rank=9)
+def another_loss(study: Study) -> Proposals:
+    """The advice is tried too: with a ridge term, a factor on lam alone is no other loss."""
+    if study.family.form != "penalized":
+        return
+    examiner, given = study.examiner, study.examiner.convention.loss
+    has_ridge = any(answer.problem.ridge for answer in study.answers)
+
+    def ratio(loss: str, n: float) -> float:
+        return lam_factor(given, n) / lam_factor(loss, n)
+
+    def with_loss(loss: str, a: Answer) -> Answer:
+        weights = a.problem.sample_weight
+        factor = ratio(loss, a.problem.n if weights is None else float(weights.sum()))
+        problem = a.problem.replace(lam=a.problem.lam * factor, ridge=a.problem.ridge * factor)
+        return a._replace(problem=problem)
+
+    def is_right_with(loss: str, finding: Finding) -> bool:
+        told = Examiner(examiner.runner, replace(examiner.convention, loss=loss), examiner.accuracy)
+        fits = study.optimal_for(partial(with_loss, loss))
+        return fits(finding) and bool(told.judge(finding.trial).verdict)
+
+    for loss in LOSSES:
+        if loss != given:
+            law = {0.5: "1/N", 1.0: "1", 2.0: "N"}[ratio(loss, 2) / ratio(loss, 1)]
+            scaled = "lam and the ridge term" if has_ridge else "lam"
+            text = (
+                f"it solves another lam: its answers are optimal for {scaled} × "
+                f"{_product(ratio(loss, 1), law)}; "
+                f"if its loss factor is meant to be {loss}, use --loss {loss}"
+            )
+            yield Diagnosis("another-level", text, partial(is_right_with, loss))
+
+
 @cause(rank=10)
-def another_level(study: Study) -> Diagnosis | None:
+def another_level(study: Study) -> Proposals:
     convention = study.examiner.convention
     name = "lam" if study.family.form == "penalized" else "radius"
 
-    def fits(law: Law) -> bool:
-        def moved(a: Answer) -> Answer:
-            level = (level_of(a.problem) or 0.0) * law(a.problem)
-            return a._replace(problem=at_level(a.problem, level, convention))
-
-        return study.all_optimal(moved)
+    def moved(law: Law, a: Answer) -> Answer:
+        level = (level_of(a.problem) or 0.0) * law(a.problem)
+        return a._replace(problem=at_level(a.problem, level, convention))
 
     try:
         measured = [
-            (a.problem, _implied_level(a) / level)
+            (a.problem, implied_level(a) / level)
             for a in study.answers
             if a.w.any() and (level := level_of(a.problem))
         ]
     except ZeroDivisionError:
-        return None
+        return
     if len(measured) < SEVERAL:
-        return None
+        return
     for factor, law in _fitting_laws(measured):
-        if fits(law):
-            if factor.endswith(("/lam", "lam)")):
-                fixed = (level_of(measured[0][0]) or 0.0) * law(measured[0][0])
-                text = f"it solves for the {name} {fixed:.4g}, whatever {name} it is given"
-                return Diagnosis("another-level", text, factor)
-            text = f"it solves another {name}: its answers are optimal for {name} × {factor}"
-            for loss in LOSSES if name == "lam" else ():
-                ratios = (
-                    law(p) * lam_factor(loss, p.n) / lam_factor(convention.loss, p.n)
-                    for p, _ in measured
-                )
-                if all(math.isclose(ratio, 1) for ratio in ratios):
-                    text += f"; if its loss factor is meant to be {loss}, use --loss {loss}"
-            return Diagnosis("another-level", text, factor)
-    if name == "lam" and fits(lambda p: 0.0):
-        return Diagnosis("another-level", "it ignores lam: its answers are least squares", "0")
-    return None
+        levels = [(level_of(problem) or 0.0) * law(problem) for problem, _ in measured]
+        text = f"it solves another {name}: its answers are optimal for {name} × {factor}"
+        if np.allclose(levels, levels[0], atol=0) and len({level_of(p) for p, _ in measured}) > 1:
+            text = f"it solves for the {name} {levels[0]:.4g}, whatever {name} it is given"
+        yield Diagnosis("another-level", text, study.optimal_for(partial(moved, law)))
+    if name == "lam":
+        text = "it ignores lam: its answers are least squares"
+        yield Diagnosis("another-level", text, study.optimal_for(partial(moved, lambda p: 0.0)))
 
 
-def _implied_ridge(answer: Answer) -> float:
+def implied_ridge(answer: Answer) -> float:
+    """The one ridge term with which this nonzero answer could be optimal."""
     problem, v = answer.problem, answer.w.ravel()
     surplus = float(pull(answer) @ v) - problem.lam * problem.flat_penalty.value(v)
-    return float(problem.ridge + surplus / (float(v @ v) or 1.0))
+    size = float((problem.ridge_weights @ answer.w**2).sum())
+    return max(float(problem.ridge + surplus / (size or 1.0)), 0.0)
 
 
 @cause(rank=40)
-def another_ridge(study: Study) -> Diagnosis | None:
-    """With one nonzero coefficient any shrinkage looks like a ridge term, so it needs more."""
-    if study.family.form != "penalized":
-        return None
+def another_ridge(study: Study) -> Proposals:
+    """With one nonzero coefficient any shrinkage looks like a ridge term, so it needs more.
+
+    So does a step that is far too short, which is why the term must follow one law.
+    """
     telling = [a for a in study.answers if np.count_nonzero(a.w) > 1]
+    if study.family.form != "penalized" or len(telling) < SEVERAL:
+        return
 
-    def with_own_ridge(a: Answer) -> Answer:
-        return a._replace(problem=a.problem.replace(ridge=max(_implied_ridge(a), 0.0)))
+    def with_ridge(ridge_of: Callable[[Answer], float]) -> Cure:
+        return study.optimal_for(lambda a: a._replace(problem=a.problem.replace(ridge=ridge_of(a))))
 
-    if len(telling) < SEVERAL or not study.all_optimal(with_own_ridge):
-        return None
-    if not all(a.problem.ridge for a in telling):
-        ridges = ", ".join(f"{_implied_ridge(a):.3g}" for a in telling[:SEVERAL])
-        text = f"it adds a ridge term: its answers are optimal with r·‖w‖²/2 added, r = {ridges}"
-        return Diagnosis("ridge", text)
-    if study.all_optimal(lambda a: a._replace(problem=a.problem.replace(ridge=0.0))):
-        return Diagnosis("ridge", "it ignores the ridge term", "0")
-    measured = [(a.problem, _implied_ridge(a) / a.problem.ridge) for a in telling]
-    for factor, _ in _fitting_laws(measured):
-        return Diagnosis("ridge", f"its ridge term is misscaled, by the factor {factor}", factor)
-    return Diagnosis("ridge", "its ridge term is misscaled")
+    def following(law: Law, unit: Law) -> Cure:
+        return with_ridge(lambda a: law(a.problem) * unit(a.problem))
+
+    if not study.confirms(with_ridge(implied_ridge)):
+        return
+    if all(a.problem.ridge for a in telling):
+        yield Diagnosis("ridge", "it ignores the ridge term", with_ridge(lambda a: 0.0))
+        measured = [(a.problem, implied_ridge(a) / a.problem.ridge) for a in telling]
+        for factor, law in _fitting_laws(measured):
+            text = f"its ridge term is misscaled, by the factor {factor}"
+            yield Diagnosis("ridge", text, following(law, lambda problem: problem.ridge))
+        return
+    text = "it adds a ridge term: its answers are optimal with r·‖w‖²/2 added"
+    for size, law in _fitting_laws([(a.problem, implied_ridge(a)) for a in telling]):
+        yield Diagnosis("ridge", f"{text}, where r = {size}", following(law, lambda problem: 1.0))

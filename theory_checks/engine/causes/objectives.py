@@ -7,8 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from theory_checks.engine.causes.study import SEVERAL, Answer, Diagnosis, Study, cause, pull
+from theory_checks.engine.causes.study import (
+    SEVERAL,
+    Answer,
+    Diagnosis,
+    Proposals,
+    Study,
+    cause,
+    of_the_answer,
+    pull,
+)
 from theory_checks.engine.edits import rescaled
+from theory_checks.engine.trial import Finding
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.problems import Penalized
 from theory_checks.problems.penalties import L1
@@ -24,35 +34,38 @@ def _plain_l1(study: Study) -> bool:
 
 
 @cause(rank=5)
-def wrong_intercept(study: Study) -> Diagnosis | None:
+def wrong_intercept(study: Study) -> Proposals:
     if not study.family.intercept:
-        return None
+        return
 
     def penalising_it(a: Answer) -> Answer:
         X = np.c_[np.ones(a.problem.n), a.problem.X]
         return Answer(a.problem.replace(X=X, intercept=False), np.r_[a.b, a.w])
 
-    if study.all_optimal(lambda a: a._replace(b=None)):
-        return Diagnosis("wrong-intercept", "its w is right, but b is not mean(y − Xw)")
-    if study.all_optimal(lambda a: _posed(a, intercept=False)._replace(b=None)):
-        return Diagnosis("no-intercept", "it fits w as if there were no intercept")
-    if _plain_l1(study) and study.all_optimal(penalising_it):
-        return Diagnosis("penalised-intercept", "it penalises the intercept like a coefficient")
-    return None
+    cure = study.optimal_for(lambda a: a._replace(b=None))
+    yield Diagnosis("wrong-intercept", "its w is right, but b is not mean(y − Xw)", cure)
+    cure = study.optimal_for(lambda a: _posed(a, intercept=False)._replace(b=None))
+    yield Diagnosis("no-intercept", "it fits w as if there were no intercept", cure)
+    if _plain_l1(study):
+        text = "it penalises the intercept like a coefficient"
+        yield Diagnosis("penalised-intercept", text, study.optimal_for(penalising_it))
 
 
 @cause(rank=20)
-def centring(study: Study) -> Diagnosis | None:
+def centring(study: Study) -> Proposals:
     if study.family.form == "basis-pursuit":
-        return None
-    if not study.family.intercept and study.all_optimal(partial(_posed, intercept=True)):
-        text = "it centres the data, as if there were an intercept; if so, use --intercept"
-        return Diagnosis("centres", text)
+        return
+    if not study.family.intercept:
+        text = (
+            "it centres the data, as if there were an intercept; "
+            "if that is meant, return b too and use --intercept"
+        )
+        yield Diagnosis("centres", text, study.optimal_for(partial(_posed, intercept=True)))
 
     def centring_y(a: Answer) -> Answer:
         return Answer(a.problem.replace(y=a.problem.y - a.problem.y.mean(0), intercept=False), a.w)
 
-    return Diagnosis("centres", "it centres y but not X") if study.all_optimal(centring_y) else None
+    yield Diagnosis("centres-y", "it centres y but not X", study.optimal_for(centring_y))
 
 
 _SPREADS: dict[str, Callable[[Array], Array]] = {
@@ -66,7 +79,7 @@ _SPREADS: dict[str, Callable[[Array], Array]] = {
 
 
 @cause(rank=25)
-def standardising(study: Study) -> Diagnosis | None:
+def standardising(study: Study) -> Proposals:
     def standardised(name: str, centres: bool, scales_back: bool, a: Answer) -> Answer:
         spread = _SPREADS[name](a.problem.X)
         spread[spread == 0] = 1.0
@@ -76,61 +89,59 @@ def standardising(study: Study) -> Diagnosis | None:
 
     centrings = (False,) if study.family.form == "basis-pursuit" else (False, True)
     for name, centres, scales_back in product(_SPREADS, centrings, (True, False)):
-        if study.all_optimal(partial(standardised, name, centres, scales_back)):
-            text = (
-                f"it standardises: it {'centres and ' * centres}divides each column by its {name}"
-            )
-            effect = "which reweights the penalty" if scales_back else "and does not scale w back"
-            return Diagnosis("standardises", f"{text}, {effect}")
-    return None
+        steps = "centres and divides" if centres else "divides"
+        effect = "which reweights the penalty" if scales_back else "and does not scale w back"
+        yield Diagnosis(
+            "standardises" if scales_back else "not-scaled-back",
+            f"it standardises: it {steps} each column by its {name}, {effect}",
+            study.optimal_for(partial(standardised, name, centres, scales_back)),
+        )
 
 
 @cause(rank=30)
-def skipped_coordinate(study: Study) -> Diagnosis | None:
+def skipped_coordinate(study: Study) -> Proposals:
     def without(j: int, a: Answer) -> Answer:
         X = a.problem.X.copy()
         X[:, j] = 0.0
         return _posed(a, X=X)
 
-    for j, name in ((-1, "last"), (0, "first"), (1, "second"), (-2, "last but one")):
-        telling = [a for a in study.answers if len(a.w) > 2 and a.w.any()]
-        unused = all(len(a.w) > 1 and not a.w[j].any() for a in study.answers)
-        if len(telling) >= SEVERAL and unused and study.all_optimal(partial(without, j)):
+    def skips(j: int, finding: Finding) -> bool:
+        w = finding.w
+        is_unused = w is not None and -len(w) <= j < len(w) and not w[j].any()
+        return is_unused and study.optimal_for(partial(without, j))(finding)
+
+    if sum(len(a.w) > 2 and a.w.any() for a in study.answers) >= SEVERAL:
+        for j, name in ((-1, "last"), (0, "first"), (1, "second"), (-2, "last but one")):
             text = f"it skips a coordinate: the {name} one stays 0, and the rest are optimal"
-            return Diagnosis("skips-coordinate", text)
-    return None
+            yield Diagnosis("skips-coordinate", text, partial(skips, j))
 
 
 @cause(rank=30)
-def refitting(study: Study) -> Diagnosis | None:
+def refitting(study: Study) -> Proposals:
     """Least squares on the Lasso's support leaves no correlation there."""
 
     def is_refit(a: Answer) -> bool:
         used, best = a.w.ravel() != 0, a.problem.reference
         left = np.abs(pull(a)[used]).max(initial=0.0)
-        return bool(best and best.w.ravel()[used].all() and left < 1e-3 * a.problem.lam)
+        return bool(
+            used.any() and best and best.w.ravel()[used].all() and left < 1e-3 * a.problem.lam
+        )
 
-    if (
-        study.family.form == "penalized"
-        and study.nonzero >= SEVERAL
-        and all(map(is_refit, study.answers))
-    ):
+    if study.family.form == "penalized" and study.nonzero >= SEVERAL:
         text = "it refits: its answers are least squares on the Lasso's support, with no shrinkage"
-        return Diagnosis("refits", text)
-    return None
+        yield Diagnosis("refits", text, of_the_answer(is_refit))
 
 
 @cause(rank=15)
-def transformed_answer(study: Study) -> Diagnosis | None:
-    if study.all_optimal(lambda a: Answer(a.problem, -a.w)):
-        return Diagnosis("negated", "it returns the optimum with its signs flipped")
-    if study.all_optimal(lambda a: Answer(a.problem, a.w[::-1])):
-        return Diagnosis("reversed", "it returns the optimum in reverse order")
-    return None
+def transformed_answer(study: Study) -> Proposals:
+    cure = study.optimal_for(lambda a: Answer(a.problem, -a.w))
+    yield Diagnosis("negated", "it returns the optimum with its signs flipped", cure)
+    cure = study.optimal_for(lambda a: Answer(a.problem, a.w[::-1]))
+    yield Diagnosis("reversed", "it returns the optimum in reverse order", cure)
 
 
 @cause(rank=20)
-def ignored_option(study: Study) -> Diagnosis | None:
+def ignored_option(study: Study) -> Proposals:
     def without(part: str, a: Answer) -> Answer:
         penalty = a.problem.penalty
         rest = {name: value for name, value in penalty.arguments().items() if name != part}
@@ -159,13 +170,12 @@ def ignored_option(study: Study) -> Diagnosis | None:
         ),
     ]
     for applies, reread, text in tests:
-        if applies and study.all_optimal(reread):
-            return Diagnosis("another-objective", f"it {text}")
-    return None
+        if applies:
+            yield Diagnosis("another-objective", f"it {text}", study.optimal_for(reread))
 
 
 @cause(rank=50)
-def assuming_unit_columns(study: Study) -> Diagnosis | None:
+def assuming_unit_columns(study: Study) -> Proposals:
     def normalised(power: float, problem: Any) -> Any:
         X = problem.X - problem.X.mean(axis=0) * problem.intercept
         lengths = column_norms(X) / problem.n**power
@@ -177,13 +187,15 @@ def assuming_unit_columns(study: Study) -> Diagnosis | None:
     def doubled(power: float, problem: Any) -> Any:
         return rescaled(normalised(power, problem), study.examiner.convention, 2.0, 1.0)
 
+    def fails_when_doubled(power: float, finding: Finding) -> bool:
+        found = study.retried(finding, partial(doubled, power))
+        return found is not None and found.verdict.is_fault
+
     if study.family.l1_ratio < 1:
-        return None
+        return
     for power, norm in ((0.0, "norm 1"), (0.5, "norm √N")):
+        cure = study.right_with(partial(normalised, power))
         # A solver that merely converges faster on equal columns is as right when they are doubled.
-        if study.all_cured(partial(normalised, power)) and not study.all_cured(
-            partial(doubled, power)
-        ):
+        if study.confirms(cure) and any(fails_when_doubled(power, f) for f in study.wrong):
             text = f"it assumes unit columns: it is right once each column has {norm}"
-            return Diagnosis("unit-columns", text)
-    return None
+            yield Diagnosis("unit-columns", text, cure)

@@ -9,7 +9,7 @@ import numpy as np
 
 from theory_checks.errors import InputError
 from theory_checks.numerics import active_set, exact
-from theory_checks.numerics.arrays import Array, Indices, Mask, nonnegative, norm
+from theory_checks.numerics.arrays import Array, Indices, Mask, column_norms, nonnegative, norm
 from theory_checks.numerics.design import Design
 from theory_checks.problems.penalties.base import Penalty
 
@@ -83,7 +83,22 @@ class Fused(Penalty):
             runs, v = runs[heights != 0], (shapes * heights[:, None]).sum(axis=0)
             if np.array_equal(runs, previous):
                 break
-        return v
+        return self._refined(A, t, weight, v)
+
+    def _refined(self, A: Array, t: Array, weight: float, v: Array) -> Array:
+        """A small coefficient may be a difference of tall runs. One Newton step mends it."""
+        jumps = np.sign(np.diff(v))
+        labels = np.r_[0, np.cumsum(jumps != 0)]
+        pieces = np.unique(labels[v != 0]) == labels[:, None]
+        B = A @ pieces
+        lengths = column_norms(B)
+        if not (lengths.size and lengths.all()):
+            return v
+        slope = self.sparsity * np.sign(v) - self.smoothness * np.diff(np.r_[0, jumps, 0])
+        missed = ((t - A @ v) @ A - weight * slope) @ pieces / lengths
+        cosines = (B / lengths).T @ (B / lengths)
+        step = pieces @ (np.linalg.lstsq(cosines, missed, 1e-10)[0] / lengths)
+        return np.asarray(v + step) if norm(step) <= 1e-9 * norm(v) else v
 
     def model(self, v: Any) -> tuple[Any, list[Any]]:
         import cvxpy as cp
