@@ -1,21 +1,33 @@
-"""Many seeds of `check` on right solvers, none of which may be accused.
+"""Many seeds of a standard `check` on right solvers, all of which must pass.
 
-The corpus does not depend on the seed, so it is run once and each further seed runs its search.
-Usage: python benchmarks/right_solvers.py [SEEDS [NAME...]]
+Usage: python benchmarks/right_solvers.py [NAME...] [--seeds N] [--busy N] [--jobs N]
+
+The corpus does not depend on the seed, so its answers are kept from the first one.
 """
 
+import argparse
+import pickle
+import subprocess
 import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from theory_checks.engine.gather import gather
+from threadpoolctl import threadpool_limits
+
 from theory_checks.engine.options import Options
-from theory_checks.engine.plan import Plan, running
-from theory_checks.outcome import Verdict
+from theory_checks.engine.plan import Plan
+from theory_checks.engine.run import run
+from theory_checks.solvers.runners import Isolated
 from theory_checks.solvers.sources import source_of
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 SOLVERS = {
+    **{f"tests/zoo/textbook.py:{name}": {} for name in ("ista", "fista", "gap_stopped_descent")},
+    "tests/zoo/textbook.py:descent_with_intercept": {"intercept": True},
     **{
         f"examples/solvers/{name}.py": {}
         for name in ("coordinate_descent", "fista", "admm", "homotopy")
@@ -28,29 +40,76 @@ SOLVERS = {
     },
     "tests/zoo/right.py:with_intercept": {"intercept": True},
 }
-LEAD = 60
-"""Corpus instances that are rerun for each seed, for its search to start from."""
 
 
-def main(seeds=100, *only):
-    print("| Solver | Seeds | Instances | Accused | Inconclusive |\n|---|---|---|---|---|")
-    for name, keywords in SOLVERS.items():
-        if only and not any(part in name for part in only):
-            continue
-        source, options = source_of(str(ROOT / name)), Options.of(**keywords)
-        seen, accused, undecided = set(), 0, 0
-        with running(source, options) as runner:
-            plan = Plan.of(source, options, runner)
-            searches = [replace(check, count=LEAD) for check in plan.checks if check.rounds]
-            for seed in range(int(seeds)):
-                seeded = replace(plan, options=replace(options, seed=seed))
-                for tally in gather(seeded, runner).values():
-                    seen |= tally.seen
-                    accused += len(tally.failures)
-                    undecided += tally.counts[Verdict.INCONCLUSIVE]
-                plan = replace(plan, checks=searches)
-        print(f"| `{name}` | {seeds} | {len(seen):,} | {accused} | {undecided} |", flush=True)
+class Remembering(Isolated):
+    """Once `is_recalling`, a request of the first run gets the reply that it had then."""
+
+    is_recalling = False
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.replies = {}
+
+    def send(self, request, convention):
+        arrays = request.X.tobytes(), request.y.tobytes()
+        self.key = pickle.dumps((arrays, request.level, request.mode, request.continues))
+        if not (self.is_recalling and self.key in self.replies):
+            super().send(request, convention)
+
+    def receive(self):
+        if self.is_recalling:
+            return self.replies.get(self.key) or super().receive()
+        self.replies[self.key] = super().receive()
+        return self.replies[self.key]
+
+    def close(self):
+        self.stop()
+
+
+def row(seeds, name):
+    source, options = source_of(str(ROOT / name)), Options.of(**SOLVERS[name])
+    reports = []
+    with (
+        closing(Remembering(source, {}, options.timeout)) as runner,
+        tempfile.TemporaryDirectory() as folder,
+        chdir(folder),
+        threadpool_limits(1),
+    ):
+        for seed in range(seeds):
+            reports.append(run(Plan.of(source, replace(options, seed=seed), runner), runner))
+            runner.is_recalling = True
+            if not reports[-1].passed:
+                print(f"{name}, seed {seed}:\n{reports[-1]}", file=sys.stderr, flush=True)
+    checks = [[result for result in report.results if not result.is_claim] for report in reports]
+    excused = max(sum(result.excused for result in each) for each in checks)
+    undecided = max(sum(result.inconclusive for result in each) for each in checks)
+    passed = sum(report.passed for report in reports)
+    return f"| `{name}` | {passed} of {seeds} | {excused} | {undecided} |"
+
+
+@contextmanager
+def busy(count):
+    """Each in a session of its own, since Linux may share the cores among sessions first."""
+    spin = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
+    line = [sys.executable, "-c", spin]
+    crowd = [subprocess.Popen(line, start_new_session=True) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in crowd:
+            process.kill()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a part of a solver's address")
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--busy", type=int, default=0, help="processes that compete for the cores")
+    parser.add_argument("--jobs", type=int, default=1, help="solvers to check at once")
+    args = parser.parse_args()
+    names = [name for name in SOLVERS if any(part in name for part in args.names or [""])]
+    print("| Solver | Seeds passed | Most excused | Most inconclusive |\n|---|---|---|---|")
+    with busy(args.busy), ProcessPoolExecutor(args.jobs) as pool:
+        for line in pool.map(partial(row, args.seeds), names):
+            print(line, flush=True)
