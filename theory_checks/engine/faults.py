@@ -4,9 +4,9 @@ A cause takes only the failures on which its cure works. The rest are sorted aga
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from theory_checks.engine import diagnose
 from theory_checks.engine.causes import Diagnosis
@@ -20,7 +20,7 @@ from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.patterns import Passes, marked_out, pattern_of
 from theory_checks.engine.shrink import CLEAR
 from theory_checks.engine.state import RESTARTS, reproduced
-from theory_checks.engine.tally import Failure
+from theory_checks.engine.tally import Failure, Tally
 from theory_checks.engine.trial import Finding
 from theory_checks.instances import Family
 from theory_checks.instances.features import SCALES
@@ -29,6 +29,7 @@ from theory_checks.solvers.messages import Mode, Trouble
 
 DIAGNOSED, MOST_FAULTS = 6, 12
 """After the first number of faults each symptom gets one more, up to the second."""
+SECONDS = 20.0
 REPEATS, SAMPLED = 4, 10
 UNREPEATABLE = "this case did not fail again on the same calls in a new process"
 UNTESTED = "no cause was tried on these, for want of time"
@@ -53,6 +54,22 @@ class Sorter:
     """For each of diagnosing a fault, trying its cure, and shrinking it."""
     _stated: list[Diagnosis] = field(default_factory=list)
     _probed: set[Mode] = field(default_factory=set)
+
+    @classmethod
+    def of(
+        cls,
+        examiner: Examiner,
+        family: Family,
+        tallies: Mapping[str, Tally],
+        budget: float | None = None,
+    ) -> Self:
+        """`budget` is the time budget of the run."""
+
+        def passes(suite: str) -> list[set[str]]:
+            return tallies.get(f"optimality-{suite}", Tally(suite)).passing_traits
+
+        seconds = SECONDS if budget is None else min(SECONDS, max(1.0, budget / 20))
+        return cls(examiner, family, passes, seconds)
 
     def faults(self, failures: Sequence[Failure]) -> list[Explained]:
         left, faults = sorted(failures, key=self._plainness), list[Explained]()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
 from collections import Counter
@@ -99,11 +98,8 @@ def _faults(
     examiner = Examiner(runner, plan.convention, plan.options.accuracy)
     refuse_on_failures(examiner, plan.description, [failure.finding for failure in failures])
 
-    def passes(suite: str) -> list[set[str]]:
-        return tallies.get(f"optimality-{suite}", Tally(suite)).passing_traits
-
-    seconds = min(20.0, max(1.0, (plan.options.time_budget or math.inf) / 20))
-    for explained in Sorter(examiner, plan.family, passes, seconds).faults(failures):
+    sorter = Sorter.of(examiner, plan.family, tallies, plan.options.time_budget)
+    for explained in sorter.faults(failures):
         yield _saved(explained, plan, folder)
 
 
