@@ -1,8 +1,8 @@
-"""Many seeds of a standard `check` on right solvers, all of which must pass.
+"""Many seeds of `check` on right solvers, all of which must pass.
 
-Usage: python benchmarks/right_solvers.py [NAME...] [--seeds N] [--busy N] [--jobs N]
+Usage: python benchmarks/right_solvers.py [NAME...] [--seeds N] [--effort E] [--busy N] [--jobs N]
 
-The corpus does not depend on the seed, so its answers are kept from the first one.
+The corpus does not depend on the seed, so its answers are kept from the first of each five.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, closing, contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -67,8 +66,8 @@ class Remembering(Isolated):
         self.stop()
 
 
-def row(seeds, name):
-    source, options = source_of(str(ROOT / name)), Options.of(**SOLVERS[name])
+def checked(effort, name, seeds):
+    source, options = source_of(str(ROOT / name)), Options.of(effort=effort, **SOLVERS[name])
     reports = []
     with (
         closing(Remembering(source, {}, options.timeout)) as runner,
@@ -76,16 +75,20 @@ def row(seeds, name):
         chdir(folder),
         threadpool_limits(1),
     ):
-        for seed in range(seeds):
+        for seed in seeds:
             reports.append(run(Plan.of(source, replace(options, seed=seed), runner), runner))
             runner.is_recalling = True
             if not reports[-1].passed:
                 print(f"{name}, seed {seed}:\n{reports[-1]}", file=sys.stderr, flush=True)
+    return reports
+
+
+def row(name, reports):
     checks = [[result for result in report.results if not result.is_claim] for report in reports]
     excused = max(sum(result.excused for result in each) for each in checks)
     undecided = max(sum(result.inconclusive for result in each) for each in checks)
     passed = sum(report.passed for report in reports)
-    return f"| `{name}` | {passed} of {seeds} | {excused} | {undecided} |"
+    return f"| `{name}` | {passed} of {len(reports)} | {excused} | {undecided} |"
 
 
 @contextmanager
@@ -105,11 +108,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help="a part of a solver's address")
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--effort", default="standard")
     parser.add_argument("--busy", type=int, default=0, help="processes that compete for the cores")
-    parser.add_argument("--jobs", type=int, default=1, help="solvers to check at once")
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once")
     args = parser.parse_args()
     names = [name for name in SOLVERS if any(part in name for part in args.names or [""])]
     print("| Solver | Seeds passed | Most excused | Most inconclusive |\n|---|---|---|---|")
     with busy(args.busy), ProcessPoolExecutor(args.jobs) as pool:
-        for line in pool.map(partial(row, args.seeds), names):
-            print(line, flush=True)
+        fives = [range(args.seeds)[start : start + 5] for start in range(0, args.seeds, 5)]
+        runs = {
+            name: [pool.submit(checked, args.effort, name, five) for five in fives]
+            for name in names
+        }
+        for name, parts in runs.items():
+            print(row(name, [report for part in parts for report in part.result()]), flush=True)

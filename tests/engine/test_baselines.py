@@ -135,3 +135,17 @@ def test_a_comparison_names_the_code_that_ran(solver_file, monkeypatch, on_the_p
 def test_comparing_a_solver_with_itself_is_said_plainly(zoo):
     assert "the same code" in str(tc.compare(zoo("right"), zoo("right"), **ORDINARY))
     assert "the same code" not in str(tc.compare(zoo("biased"), zoo("right"), **ORDINARY))
+
+
+def test_changing_one_more_input_is_new_and_one_fewer_is_not(solver_file):
+    source = """
+        def one(X, y, lam):
+            w, X[:] = lasso(X, y, lam), 7
+            return w
+        def two(X, y, lam):
+            w, y[:] = one(X, y, lam), 7
+            return w
+    """
+    solver_file(source)
+    assert tc.compare("mine.py:one", "mine.py:two", **ORDINARY).exit_code == 1
+    assert tc.compare("mine.py:two", "mine.py:one", **ORDINARY).passed

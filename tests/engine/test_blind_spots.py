@@ -7,9 +7,13 @@ import numpy as np
 import pytest
 
 import theory_checks as tc
+from theory_checks.engine.assess import assess
 from theory_checks.engine.fairness import is_slow_progress
+from theory_checks.engine.trial import Trial
 from theory_checks.instances import Family
 from theory_checks.instances.series import SERIES
+from theory_checks.solvers.convention import Convention
+from theory_checks.solvers.messages import Packed, Reply
 
 pytestmark = pytest.mark.usefixtures("scratch")
 
@@ -134,3 +138,21 @@ def test_every_input_is_watched(solver_file, signature, change, options, named):
     )
     assert report["inputs-unchanged"].verdict == "violated"
     assert named in report.faults_in("inputs-unchanged")[0].headline
+
+
+@pytest.mark.parametrize(("is_searched", "verdict"), [(True, "inconclusive"), (False, "violated")])
+def test_the_search_does_not_hold_a_near_tie_against_a_capped_method(is_searched, verdict):
+    X = [
+        [-354, -1910.56, 506.896, -1279.498],
+        [2011.8, -656.44, 1954.104, -2084.142],
+        [-1804, 261.6, -1233.52, 578.352],
+    ]
+    problem = tc.Penalized(X, [2, 3, -2], 3, intercept=True)
+    w, b = TEXTBOOK["descent_with_intercept"](problem.X, problem.y, problem.lam, max_sweeps=2000)
+    reply = Reply(Packed.of(w), Packed.of(np.array(b)))
+    trial = Trial(problem, "hard", searched=is_searched)
+    assert assess(trial, reply, Convention(), 1e-6).verdict == verdict
+
+
+def test_a_case_shows_the_digits_in_which_timestamps_differ():
+    assert "1712345688.9" in repr(tc.Penalized([[1712345678.9], [1712345688.9]], [0, 1], 1))

@@ -48,6 +48,7 @@ TRIED = {
     "floors_the_curvatures": HARD,
     "takes_years_for_constants": HARD,
     "centres_in_single_precision": HARD,
+    "means_in_single_precision": HARD,
     "keeps_one_of_a_correlated_group": HARD,
 }
 

@@ -126,3 +126,17 @@ def test_a_convention_supplies_arguments_and_picks_the_answer():
     assert (got_y is y, zeros.tolist(), step, seven) == (True, [0, 0], pytest.approx(0.25), 7)
     w, b = convention.pick(("log", np.array([[2.0], [0.9]])))
     assert (w.tolist(), b.tolist()) == ([0.9], [2.0])
+
+
+@pytest.mark.parametrize(
+    ("habit", "faults"),
+    [
+        ("X.setflags(write=False)", []),
+        ("y.resize(len(y), 1, refcheck=False)", ["inputs-unchanged"]),
+    ],
+)
+def test_locking_or_reshaping_an_input_is_not_taken_for_a_crash(solver_file, habit, faults):
+    source = f"def solve(X, y, lam):\n    w = lasso(X, y, lam)\n    {habit}\n    return w"
+    report = tc.check(solver_file(source), **QUICK)
+    assert report["refilled-array"]
+    assert [fault.checks[0] for fault in report.faults] == faults

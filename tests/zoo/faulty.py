@@ -367,6 +367,14 @@ def centres_in_single_precision(X, y, lam):
     return w, y.mean() - centre @ w
 
 
+@fault(intercept=True)
+def means_in_single_precision(X, y, lam):
+    centre = X.mean(axis=0)
+    centre = np.where(X.std(axis=0) > 1, centre.astype(np.float32), centre)
+    w = lasso(X - centre, y - y.mean(), lam)
+    return w, y.mean() - centre @ w
+
+
 @fault()
 def keeps_one_of_a_correlated_group(X, y, lam):
     cosines = np.abs(np.tril((X / lengths(X)).T @ (X / lengths(X)), -1))

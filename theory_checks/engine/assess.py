@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from theory_checks.engine.fairness import invites_crawling, is_slow_progress
+from theory_checks.engine.fairness import FLAT_GAIN, QUICK_GAIN, invites_crawling, is_slow_progress
 from theory_checks.engine.trial import (
     TIMELY_SUITES,
     Excuse,
@@ -49,18 +49,24 @@ def _excuse(finding: Finding) -> Excuse | None:
         return Excuse.NO_ANSWER_AT_ZERO
     if reply.gave_up and may_crawl(trial):
         return Excuse.SLOW
-    if finding.certificate.breach is Breach.OBJECTIVE and may_crawl(trial):
-        assert finding.w is not None
-        with np.errstate(all="ignore"):  # a wrong answer may be of any size
-            if is_slow_progress(
-                finding.solved,
-                finding.w,
-                finding.b,
-                finding.certificate,
-                warned=bool(reply.warning),
-            ):
-                return Excuse.SLOW
-    return None
+    return Excuse.SLOW if _is_slow_progress(finding) else None
+
+
+def _is_slow_progress(finding: Finding) -> bool:
+    trial, certificate = finding.trial, finding.certificate
+    if finding.w is None or certificate.breach is not Breach.OBJECTIVE:
+        return False
+    if may_crawl(trial):
+        most_gain = QUICK_GAIN
+    elif trial.searched and trial.suite in SLOW_SUITES:
+        most_gain = FLAT_GAIN
+    else:
+        return False
+    warned = bool(finding.reply.warning)
+    with np.errstate(all="ignore"):  # a wrong answer may be of any size
+        return is_slow_progress(
+            finding.solved, finding.w, finding.b, certificate, warned=warned, most_gain=most_gain
+        )
 
 
 def _judged(trial: Trial, reply: Reply, convention: Convention, accuracy: float) -> Finding:
@@ -84,9 +90,9 @@ def _judged(trial: Trial, reply: Reply, convention: Convention, accuracy: float)
 
 
 def inputs_unchanged(reply: Reply) -> Certificate:
-    if reply.changed is None:
+    if not reply.changed:
         return Certificate(Verdict.HOLDS, "its inputs are as they were")
-    reason = f"it changed its input: {reply.changed.how}"
+    reason = f"it changed its input: {'; '.join(reply.changed.values())}"
     return Certificate(Verdict.VIOLATED, reason, excess=1.0, breach=Breach.INPUTS)
 
 

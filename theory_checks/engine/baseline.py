@@ -76,7 +76,9 @@ class Baseline:
 
 def _covers(known: KnownFailure, now: KnownFailure) -> bool:
     is_worse = known.error and now.error and now.error >= WORSE * known.error
-    return known.verdict is now.verdict and known.symptom in (None, now.symptom) and not is_worse
+    # To change fewer of the inputs than before is no new symptom.
+    is_alike = known.symptom is None or set(str(now.symptom).split()) <= set(known.symptom.split())
+    return known.verdict is now.verdict and is_alike and not is_worse
 
 
 def _is_like_a_known_fault(failure: Failure, result: Result) -> bool:

@@ -21,6 +21,8 @@ UNEVEN, UNCENTRED = 10.0, 3.0
 """The ratios of lengths, and of a mean to a spread, from which first-order methods slow down."""
 QUICK_GAIN = 0.1
 """If one gradient step removes this share of an error, the error is not in a slow direction."""
+FLAT_GAIN = 1e-4
+"""The same on any other columns, for the near ties that a search for large errors is drawn to."""
 DROPPED_SHARE = 0.99
 BEGUN, FINISHED = 0.3, 0.995
 """Shares of its optimal value that a coefficient has reached."""
@@ -44,7 +46,13 @@ def invites_crawling(problem: Problem) -> bool:
 
 
 def is_slow_progress(
-    problem: Problem, w: Array, b: Intercept | None, violation: Certificate, *, warned: bool
+    problem: Problem,
+    w: Array,
+    b: Intercept | None,
+    violation: Certificate,
+    *,
+    warned: bool,
+    most_gain: float = QUICK_GAIN,
 ) -> bool:
     """Whether a feasible answer that is proved wrong could be a right method's, stopped short."""
     if not isinstance(problem, LeastSquares) or violation.best is None:
@@ -53,9 +61,9 @@ def is_slow_progress(
     if not error <= 2 * problem.scale:  # far worse than where it started
         return False
     stepped, stepped_b = _gradient_step(problem, w, b)
-    if _has_dropped_a_column(problem, w, b, stepped, violation.excess):
+    if problem.objective(w, b) - problem.objective(stepped, stepped_b) > most_gain * error:
         return False
-    if problem.objective(w, b) - problem.objective(stepped, stepped_b) > QUICK_GAIN * error:
+    if _has_dropped_a_column(problem, w, b, stepped, violation.excess):
         return False
     return warned or not _is_at_a_wrong_fixed_point(problem, w, violation.best.w)
 

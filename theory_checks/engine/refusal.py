@@ -26,6 +26,10 @@ from theory_checks.solvers.messages import Description, Trouble
 SAMPLED = 6
 NOTICEABLE = 0.02
 """Of an answer's distance from our optimum: a smaller movement does not account for it."""
+CONTINUOUS = (
+    "its answers vary continuously with it. If it should only steer the method, that is a bug: "
+    "check a function that calls the estimator, to get a failing case"
+)
 
 _OFF = (None, False, 0, "deprecated")
 SWITCHES: dict[str, tuple[Any, ...]] = {
@@ -155,7 +159,7 @@ def _refuse_a_number(
     if 2 * sum(map(is_at_rest, wrong)) > len(wrong):
         for name in smooth:
             if name in suspects and len(list(felt_by(name, running_on))) >= enough:
-                raise _refusal(name, description, "its answers vary continuously with it")
+                raise _refusal(name, description, CONTINUOUS)
 
 
 def _varies_with(

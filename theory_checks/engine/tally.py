@@ -35,7 +35,7 @@ class Failure:
     def edition(self) -> int:
         """The first edition of the corpus that could show it. The first watched only X and y."""
         kind, subject, _ = self.finding.symptom
-        if kind is Breach.INPUTS and subject not in ("X", "y"):
+        if kind is Breach.INPUTS and {"X", "y"}.isdisjoint(subject.split()):
             return max(2, self.finding.trial.edition)
         return self.finding.trial.edition
 

@@ -67,7 +67,7 @@ class Trial:
 class Excuse(StrEnum):
     """Why a call that gave no right answer is no fault."""
 
-    SLOW = "slow progress on ill-conditioned columns"
+    SLOW = "slow progress on an ill-conditioned problem"
     NO_ANSWER_AT_ZERO = "no answer at lam = 0"
 
 
@@ -76,13 +76,13 @@ class Symptom(NamedTuple):
 
     kind: Breach | Trouble | None
     subject: str = ""
-    """The type of an exception, or the input that was changed."""
+    """The type of an exception, or the names of the inputs that were changed."""
     source: str = ""
     """Where an exception was raised, and its words. An edit that fixes nothing may change them."""
 
     @property
     def id(self) -> str:
-        """What a baseline stores of it."""
+        """What a baseline stores of it, as words."""
         return f"{self.kind} {self.subject}".strip()
 
 
@@ -125,8 +125,8 @@ class Finding:
         if reply.trouble is Trouble.RAISED:
             kind, _, message = reply.message.partition(":")
             return Symptom(reply.trouble, kind, f"{reply.where} {_without_data(message)}")
-        if breach is Breach.INPUTS and reply.changed:
-            return Symptom(breach, reply.changed.name)
+        if breach is Breach.INPUTS:
+            return Symptom(breach, " ".join(reply.changed))
         return Symptom(reply.trouble or breach)
 
 

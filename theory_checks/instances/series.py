@@ -23,6 +23,8 @@ MOST_ROWS = 200
 NOISE = 0.1
 SPREAD = 10.0
 """Of every column beside an uncentred one, so that centring leaves an ordinary problem."""
+YEAR, TIMESTAMP = 2004.3, 1_712_345_678.9
+"""Means that single precision cannot hold."""
 
 
 @dataclass(frozen=True)
@@ -125,12 +127,12 @@ SERIES = (
         "uncentred columns",
         "hard",
         (
-            Recipe(8, 2, partial(_of_means, (1.7e9, 0.0))),
-            Recipe(10, 2, partial(_of_means, (2e3, 0.0))),
-            Recipe(20, 4, partial(_of_means, (1.7e9, 0.0, 2e3, 0.0))),
-            Recipe(12, 3, partial(_of_means, (1e7, 0.0, 0.0))),
-            Recipe(12, 3, partial(_of_means, (-1e5, 0.0, 0.0))),
-            Recipe(30, 5, partial(_of_means, (2e3, 300.0, 0.0))),
+            Recipe(8, 2, partial(_of_means, (TIMESTAMP, 0.0))),
+            Recipe(10, 2, partial(_of_means, (YEAR, 0.0))),
+            Recipe(20, 4, partial(_of_means, (TIMESTAMP, 0.0, YEAR, 0.0))),
+            Recipe(12, 3, partial(_of_means, (12_345_678.9, 0.0, 0.0))),
+            Recipe(12, 3, partial(_of_means, (-123_456.7, 0.0, 0.0))),
+            Recipe(30, 5, partial(_of_means, (YEAR, 300.0, 0.0))),
         ),
         needs_intercept=True,
     ),

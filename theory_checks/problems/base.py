@@ -107,7 +107,8 @@ class Problem(ABC):
         if best is None or not self._is_certified(best):
             raise Uncertified(
                 f"no solution of this {self.n} × {self.d} {self.form} problem could be proved "
-                f"optimal to {self.reference_accuracy:g}; X may be singular up to rounding"
+                f"optimal to {self.reference_accuracy:g}; X may be singular up to rounding, "
+                "or its columns too unequal in length for so small a penalty"
             )
         return Solution(best.w.copy(), best.b, best.dual.copy(), best.objective, best.gap)
 

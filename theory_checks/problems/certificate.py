@@ -62,12 +62,18 @@ class Certificate:
 
 def abridged(values: Intercept, most: int = 12) -> str:
     """Numbers as a person would type them, with the middle of a long array left out."""
+    array = np.asarray(values) + 0.0
+    # Timestamps differ only in their later digits.
+    few = np.unique(array) if array.size <= most else np.zeros(0)
+    with np.errstate(all="ignore"):
+        steps = np.abs(np.diff(few) / few[1:])
+    are_close = (steps > 1e-12) & (steps < 1e-5)
     text = np.array2string(
-        np.asarray(values) + 0.0,
+        array,
         separator=", ",
         threshold=most,
         max_line_width=10**6,
-        formatter={"float_kind": "{:.7g}".format},
+        formatter={"float_kind": ("{:.14g}" if are_close.any() else "{:.7g}").format},
     )
     return text.replace("\n", "")
 

@@ -18,7 +18,7 @@ from theory_checks.loss import lam_factor
 from theory_checks.numerics.arrays import Array
 from theory_checks.solvers.convention import START_KEYWORDS, Convention, numbers
 from theory_checks.solvers.describe import is_estimator
-from theory_checks.solvers.messages import ChangedInput, Mode, Packed, Reply, Request, Trouble
+from theory_checks.solvers.messages import Mode, Packed, Reply, Request, Trouble
 from theory_checks.solvers.modules import ModuleWatch
 
 NOT_CONVERGED = re.compile(r"converg|iterations|max_?iter|inaccurate", re.IGNORECASE)
@@ -77,14 +77,17 @@ class Caller:
         reply.watched = bool(watched)
         for name, (sent, kept) in watched.items():
             if how := _change(name, sent, kept):
-                reply.changed = ChangedInput(name, how)
-                break
+                reply.changed[name] = how
         return reply
 
     def _arrays(self, request: Request) -> tuple[Any, Any]:
         mode = request.mode
         if mode is Mode.REFILLED and self.arrays:
-            self.arrays[0][...], self.arrays[1][...] = request.X, request.y
+            for array, values in zip(self.arrays, (request.X, request.y), strict=True):
+                # The solver may have locked it or reshaped it.
+                array.flags.writeable = True
+                array.resize(values.shape, refcheck=False)
+                array[...] = values
             return self.arrays
         dtype = {Mode.FLOAT32: np.float32, Mode.INTEGER: np.int64}.get(mode, np.float64)
         X = np.array(request.X, dtype, order="F" if mode is Mode.FORTRAN else "C")

@@ -76,11 +76,6 @@ class Module(Struct, frozen=True, array_like=True):
     version: str | None
 
 
-class ChangedInput(Struct):
-    name: str
-    how: str
-
-
 class Description(Struct):
     """What can be told about a solver without calling it."""
 
@@ -114,7 +109,8 @@ class Reply(Struct, omit_defaults=True):
     """Whether what it raised says that it did not converge."""
     watched: bool = False
     """Whether it was passed anything that it must leave as it is."""
-    changed: ChangedInput | None = None
+    changed: dict[str, str] = {}
+    """How it modified each input that it did not."""
     imported: list[Module] = []
     """The modules that it has imported since its last reply."""
     output: str = ""

@@ -17,21 +17,17 @@ def absolute_tolerance(study: Study) -> Proposals:
     def is_right_times(x: float, y: float, finding: Finding) -> bool:
         if is_tied and x != y:  # a ridge term that is tied to lam would make it another problem
             return False
-        scaled = partial(rescaled, convention=convention)
         # Powers of two change no rounding, so they cannot cure by luck, as by breaking a tie.
-        x_power, y_power = (2.0 ** round(math.log2(factor)) for factor in (x, y))
-        changes = (
-            partial(scaled, x_unit=x, y_unit=y),
-            partial(scaled, x_unit=x_power, y_unit=y_power, digits=17),
-        )
+        powers = tuple(2.0 ** round(math.log2(factor)) for factor in (x, y))
+        scaled = partial(rescaled, convention=convention, digits=17)
+        changes = (partial(scaled, x_unit=a, y_unit=b) for a, b in ((x, y), powers))
         return all(study.right_with(change)(finding) for change in changes)
 
     def is_right_at_unit_size(finding: Finding) -> bool:
         problem = finding.problem
         is_off_scale = not SCALES.isdisjoint(features(problem))
-        return is_off_scale and is_right_times(
-            1 / unit_of(problem.X), 1 / unit_of(problem.y), finding
-        )
+        x, y = (10.0 ** -round(math.log10(unit_of(data))) for data in (problem.X, problem.y))
+        return is_off_scale and is_right_times(x, y, finding)
 
     start = "it has an absolute tolerance or constant: it is right once"
     yield Diagnosis(
