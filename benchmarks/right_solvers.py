@@ -6,6 +6,7 @@ The corpus does not depend on the seed, so its answers are kept from the first o
 """
 
 import argparse
+import os
 import pickle
 import subprocess
 import sys
@@ -114,7 +115,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     names = [name for name in SOLVERS if any(part in name for part in args.names or [""])]
     print("| Solver | Seeds passed | Most excused | Most inconclusive |\n|---|---|---|---|")
-    with busy(args.busy), ProcessPoolExecutor(args.jobs) as pool:
+    with busy(args.busy), ProcessPoolExecutor(args.jobs, initializer=os.setsid) as pool:
         fives = [range(args.seeds)[start : start + 5] for start in range(0, args.seeds, 5)]
         runs = {
             name: [pool.submit(checked, args.effort, name, five) for five in fives]
