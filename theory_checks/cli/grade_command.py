@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from theory_checks.cli.scale_options import add_scale_options
 
@@ -35,9 +36,10 @@ def run(args: Namespace) -> int:
     from theory_checks.grading.text import printable
 
     def section(title: str, lines: Sequence[str]) -> None:
-        more = [f"and {len(lines) - SHOWN} more, in class.html"] * (len(lines) > SHOWN)
+        if len(lines) > SHOWN:
+            lines = [*lines[:SHOWN], f"and {len(lines) - SHOWN} more, in class.html"]
         if lines:
-            print(printable("\n  ".join([f"\n{title}:", *lines[:SHOWN], *more])))
+            print(printable("\n  ".join([f"\n{title}:", *lines])))
 
     rows, changes, warnings, reused = grade(
         args.submissions,
@@ -52,7 +54,7 @@ def run(args: Namespace) -> int:
         say=lambda line: print(line, flush=True),
     )
     counts = ", ".join(f"{n} {status}" for status, n in Counter(r.standing for r in rows).items())
-    kept = f" {reused} unchanged since the last run were not marked again." * bool(reused)
+    kept = f" {reused} unchanged since the last run were not marked again." if reused else ""
     print(f"Students: {counts}.{kept}")
     review = [row for row in rows if row.standing == "review"]
     section("To review", [f"{r.student}: {'; '.join(r.flags) or r.diagnosis}" for r in review])
@@ -60,6 +62,10 @@ def run(args: Namespace) -> int:
     section("Late", [row.student for row in rows if row.late])
     section("Marks that changed", [str(change) for change in changes])
     section("Warnings", warnings)
-    files = "gradebook.csv, " + "upload.csv, " * bool(args.sheet) + "class.html and feedback/"
-    print(f"\nWrote {files} in {args.out}.")
+    files = ["gradebook.csv", "class.html"]
+    if args.sheet:
+        files.append("upload.csv")
+    if Path(args.out, "feedback.zip").exists():
+        files.append("feedback.zip")
+    print(f"\nWrote {', '.join(files)} and feedback/ in {args.out}.")
     return 0

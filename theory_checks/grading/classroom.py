@@ -3,24 +3,29 @@
 import contextlib
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from theory_checks.engine import stored
 from theory_checks.errors import InputError, unknown
 from theory_checks.files import write_whole
-from theory_checks.grading import gradebook, pages
+from theory_checks.grading import feedback_zip, pages, regrading
 from theory_checks.grading.assignment import Assignment, read_assignment
 from theory_checks.grading.entries import opened
-from theory_checks.grading.gradebook import Change, Row, Run
+from theory_checks.grading.folder import MarksFolder
+from theory_checks.grading.gradebook import Change, Row
 from theory_checks.grading.mark import Mark, Status
 from theory_checks.grading.marking import VERSIONS, Marker
 from theory_checks.grading.rehearsal import rehearse
+from theory_checks.grading.roster import Person, enrol, read_sheet
 from theory_checks.grading.sheets import Sheet
 from theory_checks.grading.spreadsheet import write_csv
-from theory_checks.grading.submissions import Submission, by_student
+from theory_checks.grading.submissions import Platform, Submission, by_student
 from theory_checks.grading.work import Work, read_work
 from theory_checks.parallel import run_tasks
 
@@ -51,46 +56,56 @@ def grade(
 ) -> Graded:
     """Mark every student and write the gradebook, the pages and the filled-in sheet to `out`."""
     rules, out, warnings = read_assignment(assignment), Path(out), list[str]()
+    if out.resolve() == Path(submissions).resolve():
+        raise InputError("--out must be another folder than the one with the submissions")
+    if column and not sheet:
+        raise InputError("--column names a column of the sheet, so give --sheet too")
+    export = read_sheet(Path(sheet), rules.title, column, rules.points) if sheet else None
+    folder = MarksFolder(out, rules, has_sheet=export is not None)
+    rules = replace(rules, seed=folder.seed)
     own = [Path(p).resolve() for p in (assignment, out, sheet, rules.solution, *rules.support) if p]
     private = map(str, [*own, Path(submissions).resolve()])
     marker = Marker.of(rules, "landlock" if isolate else "none", *private)
-    roster = Sheet(Path(sheet), rules.title, column, rules.points) if sheet else None
-    if out.resolve() == Path(submissions).resolve():
-        raise InputError("--out must be another folder than the one with the submissions")
-    gradebook.last_run(out)  # a gradebook that cannot be read should stop the run now
 
     with opened(Path(submissions), own, warnings.append) as entries:
-        students = by_student(entries, rules.function)
+        students = by_student(entries, rules.function, _canvas_names(export))
         if not students:
             raise InputError(f"there are no submissions in {submissions}")
-        for name in again:
-            if not any(name in (student.student, student.id) for student in students):
-                raise unknown("student", name, (student.student for student in students))
+        people = enrol(students, export, warnings.append)
+        afresh = _named(again, people)
         say(f"Checked the assignment: {rehearse(marker)}.")
-        (out / "marks").mkdir(parents=True, exist_ok=True)
+        folder.claim()
         jobs = 1 if jobs is None and len(students) < FEW else jobs
-        marked = _mark_all(marker, students, out / "marks", again, jobs, scheduler)
+        marked = _mark_all(marker, students, folder.marks, afresh, jobs, scheduler)
 
-    before = gradebook.last_run(out)
-    rows = [_row(student, _stored(out / "marks", student)) for student in students]
-    rows += roster.absent(rows) if roster else []
-    _carry_over(before, rows)
-    run = Run(assignment_hash=marker.digest, seed=rules.seed, versions=VERSIONS, rows=rows)
-    changes = gradebook.changes(before, run)
-    warnings += pages.widespread(rows)
-    warnings += roster.fill(rows, out / "upload.csv") if roster else []
-    _write_feedback(out, students, rows, rules)
-    write_csv(out / "changes.csv", [Change._fields, *changes])
-    write_whole(out / "class.html", pages.class_page(run, rules, changes, warnings))
-    gradebook.write_gradebook(out, run, rules.points, list(rules.worth))
+    rows, changes = _write_up(folder, marker, people, export, warnings)
     return Graded(rows, changes, warnings, len(students) - marked)
+
+
+def _canvas_names(sheet: Sheet | None) -> dict[str, str]:
+    if sheet is None or sheet.platform is not Platform.CANVAS:
+        return {}
+    return {line.id: line.name for line in sheet.lines}
+
+
+def _named(names: Sequence[str], people: Sequence[Person]) -> set[Submission]:
+    """The work of the students or teams with these names or ids."""
+    known = defaultdict(set)
+    for person in people:
+        if person.submission:
+            for name in filter(None, (person.name, person.id, person.team)):
+                known[name].add(person.submission)
+    for name in names:
+        if name not in known:
+            raise unknown("student", name, known)
+    return {submission for name in names for submission in known[name]}
 
 
 def _mark_all(
     marker: Marker,
     students: list[Submission],
     folder: Path,
-    again: Sequence[str],
+    again: Collection[Submission],
     jobs: int | None,
     scheduler: str | None,
 ) -> int:
@@ -99,8 +114,8 @@ def _mark_all(
     def tasks() -> Iterator[tuple[str, Work]]:
         for student in students:
             work = read_work(student.entries, marker.assignment)
-            if student.student in again or student.id in again or not is_current(student, work):
-                yield _file_name(student), work
+            if student in again or not is_current(student, work):
+                yield _file_name(student.student), work
 
     def is_current(student: Submission, work: Work) -> bool:
         try:
@@ -122,22 +137,66 @@ def _task(marker: Marker, task: tuple[str, Work]) -> tuple[str, Mark]:
     return task[0], marker.mark(task[1])
 
 
-def _file_name(student: Submission) -> str:
+def _file_name(student: str) -> str:
     """The student's name if it is safe on every file system, or else as much as is and a hash."""
-    safe = re.sub(r"[^a-z0-9_-]+", "_", student.student.lower())[:60]
-    digest = hashlib.sha256(student.student.encode()).hexdigest()[:8]
-    return safe if safe == student.student else f"{safe}.{digest}"
+    safe = re.sub(r"[^a-z0-9_-]+", "_", student.lower())[:60]
+    digest = hashlib.sha256(student.encode()).hexdigest()[:8]
+    return safe if safe == student else f"{safe}.{digest}"
 
 
 def _stored(folder: Path, student: Submission) -> Mark:
-    return stored.load(Mark, folder / f"{_file_name(student)}.json")
+    return stored.load(Mark, folder / f"{_file_name(student.student)}.json")
 
 
-def _row(student: Submission, mark: Mark) -> Row:
-    return Row(
-        student=student.student,
-        id=student.id,
-        late=student.late,
+def _write_up(
+    folder: MarksFolder,
+    marker: Marker,
+    people: Sequence[Person],
+    sheet: Sheet | None,
+    warnings: list[str],
+) -> tuple[list[Row], list[Change]]:
+    rules = marker.assignment
+    edited = folder.with_edits(rules)  # the instructor may have typed on during the marking
+    graded = [(person, _row(person, folder.marks)) for person in people]
+    run = replace(
+        folder.written,
+        points=rules.points,
+        assignment_hash=marker.digest,
+        seed=folder.seed,
+        versions=VERSIONS,
+        groups=list(rules.worth),
+        added=edited.added,
+        rows=[row for _, row in graded],
+    )
+    changes = regrading.carry_over(folder.written, edited, run, warnings.append)
+    warnings[:0] = pages.widespread(run.rows)
+    warnings += regrading.doubtful_overrides(run, rules.points, folder.written.points)
+    warnings += folder.stale_files()
+    if sheet:
+        lines = [(person.line, row) for person, row in graded if person.line]
+        replaced, notes = sheet.fill(lines, rules.points)
+        changes += replaced
+        warnings += notes
+        write_csv(folder.upload, [sheet.grid.header, *sheet.grid.rows])
+    _write_feedback(folder, graded, rules, warnings.append)
+    write_csv(folder.changes, [Change._fields, *changes])
+    write_whole(folder.class_page, pages.class_page(run, rules, changes, warnings))
+    folder.save(run)
+    return run.rows, changes
+
+
+def _row(person: Person, marks: Path) -> Row:
+    line, submission = person.line, person.submission
+    row = Row(student=person.name, id=person.id, computed=0.0, status=Status.MISSING)
+    row.team, row.known_as, row.excused = person.team, person.known_as, bool(line and line.excused)
+    if submission is None:
+        row.diagnosis = "nothing was handed in"
+        return replace(row, computed=None) if row.excused else row
+    mark = _stored(marks, submission)
+    page = _file_name(f"{person.name} ({person.id})" if person.team else person.name)
+    return replace(
+        row,
+        late=submission.late or bool(line and line.late),
         computed=mark.score,
         status=mark.status,
         kind=mark.cause.kind if mark.cause else "",
@@ -145,25 +204,21 @@ def _row(student: Submission, mark: Mark) -> Row:
         flags=mark.flags,
         groups={group.name: round(group.score, 2) for group in mark.groups},
         file=mark.file,
-        feedback=f"feedback/{_file_name(student)}.html",
+        feedback=f"feedback/{page}.html",
         submission_hash=mark.submission_hash,
     )
 
 
-def _carry_over(before: Run, rows: list[Row]) -> None:
-    """What the instructor typed stays, even for a student whose work is no longer there."""
-    now = {row.student: row for row in rows} | {row.key: row for row in rows}
-    for old in before.rows:
-        if old.override is not None or old.comment:
-            if (row := now.get(old.key)) is None:
-                row = Row(student=old.student, id=old.id, computed=None, status=Status.MISSING)
-                rows.append(row)
-            row.override, row.comment = old.override, old.comment
-
-
 def _write_feedback(
-    out: Path, students: list[Submission], rows: list[Row], assignment: Assignment
+    folder: MarksFolder,
+    graded: Sequence[tuple[Person, Row]],
+    assignment: Assignment,
+    warn: Callable[[str], None],
 ) -> None:
-    for student, row in zip(students, rows, strict=False):
-        page = pages.feedback_page(row, _stored(out / "marks", student), assignment)
-        write_whole(out / row.feedback, page)
+    def page_of(submission: Submission, row: Row) -> str:
+        return pages.feedback_page(row, _stored(folder.marks, submission), assignment)
+
+    owners = [(person.submission, row) for person, row in graded if person.submission]
+    for submission, row in owners:
+        write_whole(folder.path / row.feedback, page_of(submission, row))
+    feedback_zip.write(folder.feedback_zip, owners, page_of, warn)

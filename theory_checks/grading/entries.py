@@ -15,7 +15,9 @@ from theory_checks.errors import InputError
 
 MAX_ARCHIVE_BYTES = 1_000_000_000
 MAX_ENTRIES = 200_000
-_CLUTTER = re.compile(r"\..+|__MACOSX|__pycache__|venv|site-packages|Thumbs\.db|desktop\.ini")
+_HIDDEN = r"\._.*|\.(?!.*_assignsubmission_).+"
+"""A Moodle folder starts with a dot if the student's name does, as where they have only one."""
+_CLUTTER = re.compile(rf"{_HIDDEN}|__MACOSX|__pycache__|venv|site-packages|Thumbs\.db|desktop\.ini")
 
 
 class Entry(NamedTuple):
@@ -83,7 +85,8 @@ def in_archive(archive: zipfile.ZipFile, label: str, warn: Callable[[str], None]
         if ".." in parts or re.match(r"/|\w:", name):
             warn(f"ignored {member.filename!r} in {label}: it points outside its folder")
         elif name and not any(map(_CLUTTER.fullmatch, parts)):
-            name += ".link" * stat.S_ISLNK(member.external_attr >> 16)
+            if stat.S_ISLNK(member.external_attr >> 16):
+                name += ".link"
             entries.append(Entry(name, member.file_size, partial(_read_member, archive, member)))
     return entries
 
