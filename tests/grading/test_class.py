@@ -184,6 +184,8 @@ def test_a_regrade_lists_changes_and_keeps_overrides(graded, right, tmp_path):
     assert [row["score"] for row in rows.values()] == ["61.5", "70", "100", "5"]
     assert (rows["a"]["status"], rows["a"]["comment"]) == ("overridden", "see me")
     assert list(map(str, graded.result.changes)) == [
+        "a: 5 → 61.5 (your override)",
+        "b: 5 → 70 (your override)",
         "b: 5 → 100 (the submission changed; your override stands)",
         "c: 5 → 100 (the submission changed)",
     ]

@@ -18,7 +18,7 @@ from theory_checks.grading.submissions import Platform
 _NAMES = ("Student", "LastName", "FirstName")
 _LOGINS = ("SIS User ID", "SIS Login ID", "Integration ID")
 _IDENTITY = (*_NAMES, "ID", *_LOGINS, "Root Account", "Section")
-_ASSIGNMENT = re.compile(r"(.+?)[\s_]*\(\d+\)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"(.+?)[\s_]*[(（](\d+)[)）]", re.DOTALL)
 _TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 _TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
 _EXCUSED, _NOT_ASSIGNED = "EX", "N/A"
@@ -74,6 +74,8 @@ def _marks_column(grid: Grid, others: list[int], title: str, column: str | None)
     named = [j for j in writable if wanted == _words(titles.get(j, ""))]
     named = named or [j for j in writable if wanted == _words(grid.header[j])]
     if len(named) == 1:
+        if found := _ASSIGNMENT.fullmatch(grid.header[named[0]]):  # as the importer reads the id
+            grid.header[named[0]] = Verbatim(f"{found[1]} ({found[2]})")
         return named[0]
     if named:
         listed = ", ".join(repr(grid.header[j]) for j in named[:8])

@@ -21,6 +21,9 @@ from theory_checks.grading.spreadsheet import (
     whole_number,
 )
 
+_SUMMARIES = {"total", "sum", "mean", "average", "median"}
+"""A spreadsheet's rows under the table, which are nobody's."""
+
 
 def find_header(rows: list[Cells]) -> int | None:
     found = (i for i, row in enumerate(rows) if {"student", "score"} <= set(map(plain, row)))
@@ -56,6 +59,8 @@ def _read(grid: Grid, run: Run, groups: Sequence[str]) -> None:
     for line in grid.rows:
         cells = {name: as_typed(line[j]) for name, j in columns.items()}
         if (row := finder.find(cells)) is None:
+            if plain(cells["student"]) in _SUMMARIES:
+                continue
             computed = _mark(cells, "computed", run)
             row = Row(student=cells["student"], computed=computed, status=Status.MISSING)
             row.id = cells.get("id", "")
@@ -96,7 +101,7 @@ def _apply(cells: dict[str, str], row: Row, run: Run) -> None:
 def _mark(cells: dict[str, str], column: str, run: Run) -> float | None:
     text = cells.get(column, "")
     value = number(text)
-    cell = f"the {column} of {cells['student']} is {text!r}"
+    cell = f"the {column} of {cells['student'] or 'a row without a student'} is {text!r}"
     if text and value is None:
         raise InputError(f"{cell}, which is no number; type the points, or leave it empty")
     if value and is_ambiguous(text) and 1000 * value <= (run.points or 0):

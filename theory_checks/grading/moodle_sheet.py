@@ -15,16 +15,21 @@ from theory_checks.grading.submissions import Platform
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 _TIME = re.compile(r"-|[^<]{0,60}\d[:.]\d\d[^<]{0,20}")
+_DASH = re.compile(r"\s[-–—]\s")
 _LATE = re.compile(r"(?!.*\d{4}).*\d.*")
 """The part of a status that tells how late the work was. An extension has a year in its place."""
 
 
 def find_header(rows: list[Cells]) -> int | None:
-    for i, (above, row) in enumerate(pairwise(rows)):
-        if sum(map(bool, above)) > 2 and not any(map(_PARTICIPANT.fullmatch, above[:1])):
-            named = [cell for heading, cell in zip(above, row, strict=False) if heading]
-            if sum(map(bool, named)) > 1 and any(map(_PARTICIPANT.fullmatch, named)):
-                return i
+    """The fullest of the rows above the first participant."""
+    widths = [sum(map(bool, row)) for row in rows]
+    for i, row in enumerate(rows):
+        if (
+            widths[i] > 1
+            and max(widths[:i], default=0) > 2
+            and any(map(_PARTICIPANT.fullmatch, row))
+        ):
+            return widths.index(max(widths[:i]))
     return None
 
 
@@ -48,10 +53,10 @@ def read(grid: Grid, column: str | None) -> Sheet | None:
     for participant, row in students:
         if comments is not None:
             row[comments] = as_markup(row[comments])
-        remarks = [] if status is None else row[status].split(" - ")[1:2]
+        remarks = [] if status is None else _DASH.split(row[status])[1:2]
         line = Line(
             participant,
-            row[id if name is None else name],
+            row[id] if name is None else row[name] or row[id],
             row,
             known_as=[row[id], participant, *(row[j] for j in (name, *identity) if j is not None)],
             late=any(map(_LATE.fullmatch, remarks)),
@@ -106,7 +111,7 @@ def _is_maximum(columns: list[set[str]], j: int) -> bool:
 def _status_column(columns: list[set[str]], marks: int) -> int | None:
     """The column before the grade that has one of a few phrases, and then remarks after dashes."""
     for j in range(marks - 1, max(marks - 4, 0), -1):
-        phrases = {cell.partition(" - ")[0] for cell in columns[j]}
+        phrases = {_DASH.split(cell)[0] for cell in columns[j]}
         if phrases != columns[j] and len(phrases) <= 4 and not re.search(r"\d", "".join(phrases)):
             return j
     return None

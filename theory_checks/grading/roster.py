@@ -85,7 +85,9 @@ def enrol(
                 "sheet; remove one, or put the files in one folder"
             )
     return found + [
-        Person(line.name, line.id, None, line, line.cells[team_column] if team_column else "")
+        Person(
+            line.name, line.id, None, line, "" if team_column is None else line.cells[team_column]
+        )
         for line in sheet.lines
         if line not in placed and not line.is_test_student
     ]

@@ -88,6 +88,12 @@ def test_another_assignments_column_is_written_only_if_named(course, heading):
     assert course.column(heading) == ["100.00", "80", ""]
 
 
+@pytest.mark.parametrize("heading", ["Lasso（5）", "Lasso_(5)", " Lasso  (5)"])
+def test_a_retyped_heading_goes_back_as_canvas_reads_it(course, heading):
+    course.grade({ANN: 80}, sheet(heading, "10.00"))
+    assert course.column("Lasso (5)") == ["10.00", "8", ""]
+
+
 def test_titles_that_differ_in_their_numbers_are_two(course):
     course.refuses("--column", {ANN: 80}, sheet("HW 11 (5)"), {"title": "HW 1.1"})
 

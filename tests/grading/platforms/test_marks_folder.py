@@ -142,6 +142,12 @@ def test_an_override_reaches_a_student_whose_id_was_rounded(course):
     assert course.grade({"ann.py": 10}, sheet) == {"ann": 10, "Kim, Bo": 0, "Poe, Cy": 25}
 
 
+def test_a_total_under_the_table_is_no_student(course):
+    course.grade(CLASS)
+    course.edit({"Total": {"score": "30"}})
+    assert course.grade(CLASS) == {"ann": 10, "bo": 20}
+
+
 def test_two_rows_of_one_student_are_refused(course):
     course.grade(CLASS)
     course.edit({"Ann": {"override": "3"}})

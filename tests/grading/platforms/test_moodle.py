@@ -174,6 +174,12 @@ def test_grades_that_are_all_alike_are_not_the_maximum(course, headings):
     assert course.column(headings[4]) == ["8,5", "10,00"]
 
 
+def test_rows_about_the_headings_are_passed_over(course):
+    header, _, body = worksheet({}, {}).partition("\n")
+    course.grade({ANN: 80}, f"Week 3\n\n{header}\n,,,points,points\n{body}")
+    assert course.column("Grade") == ["points", "80", ""]
+
+
 def test_a_locked_grade_is_said(course):
     course.grade({ANN: 80}, worksheet({"open": "No"}))
     assert "Ann Lee's grade is locked" in course.warnings
