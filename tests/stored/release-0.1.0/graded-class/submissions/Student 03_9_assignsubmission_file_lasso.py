@@ -1,0 +1,2 @@
+def solve(X, y, lam):
+    return 0 * X[0]
