@@ -24,11 +24,8 @@ def find_header(rows: list[Cells]) -> int | None:
     """The fullest of the rows above the first participant."""
     widths = [sum(map(bool, row)) for row in rows]
     for i, row in enumerate(rows):
-        if (
-            widths[i] > 1
-            and max(widths[:i], default=0) > 2
-            and any(map(_PARTICIPANT.fullmatch, row))
-        ):
+        is_under_headings = widths[i] > 1 and max(widths[:i], default=0) > 2
+        if is_under_headings and any(map(_PARTICIPANT.fullmatch, row)):
             return widths.index(max(widths[:i]))
     return None
 

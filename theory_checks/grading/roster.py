@@ -150,12 +150,8 @@ def _check_names(people: list[Person], sheet: Sheet, warn: Callable[[str], None]
 
 def _is_named(name: str, line: Line) -> bool:
     """Whether a Moodle folder has the student's name, in any order, or stands for a participant."""
-    words = set(re.findall(r"\w+", _as_folder(name)))
-    identifier = line.known_as[0]
-    if line.name == identifier:  # the sheet is blind
-        return True
-    own = (set(re.findall(r"\w+", _as_folder(x))) for x in (line.name, identifier[: -len(line.id)]))
-    return any(words <= each or each <= words for each in own)
+    folder, *own = (set(re.findall(r"[^\W\d]+", _as_folder(x))) for x in (name, *line.known_as))
+    return any(folder and words and (folder <= words or words <= folder) for words in own)
 
 
 def _as_folder(name: str) -> str:

@@ -64,6 +64,7 @@ def test_a_teams_mark_goes_to_every_member(course, headings, without):
 
 def test_teams_that_the_sheet_cannot_tell_are_refused(course):
     course.refuses("Group column", TEAMS, teams(without=("team",)))
+    course.refuses("Group column", TEAMS, teams("Renamed", "Too", without=("name",)))
     course.refuses("two teams go by the name Team A", TEAMS, teams("Team A", "Team_A"))
 
 
