@@ -202,6 +202,7 @@ CURES |= {
     r"it skips a coordinate: the last one .*": lambda f: only(f, np.arange(f.p.d) < f.p.d - 1),
     r"it has a hard-coded .* first (\d+)": lambda f, k: only(f, np.arange(f.p.d) < int(k)),
     r"it leaves out a needed feature, .*": lambda f: only(f, f.w != 0),
+    r"it solves for the lam (\S+), whatever .*": lambda f, lam: f.optimal_with_b(lam=float(lam)),
     r"it ignores sample_weight": lambda f: f.optimal_with_b(sample_weight=None),
     r"it ignores the structure and .*": lambda f: f.optimal_with_b(penalty=tc.L1()),
     r"it works in place on its input, .*": lambda f: f.called().reply.changed,

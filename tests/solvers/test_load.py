@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -77,9 +78,10 @@ def crowded_core():
 def test_a_crowded_core_changes_no_outcome(scratch, crowded_core, name, trouble):
     Path("mine.py").write_text(SOLVERS.replace("CORE", str(crowded_core)))
     runner = Isolated(source_of(f"mine.py:{name}"), {}, timeout=1.5, compile_seconds=0)
+    began = time.monotonic()
     try:
         runner.send(Request(np.ones((1, 1)), np.ones(1), 1.0, limit=0.6), Convention())
         assert runner.receive().trouble == trouble
-        assert runner.waited > 1
+        assert time.monotonic() - began > runner.charged + 1
     finally:
         runner.stop()

@@ -212,7 +212,7 @@ class Sorter:
     ) -> list[Explained]:
         self._stated.append(diagnosis)
         faults = [
-            Explained(example, cured, diagnosis.text, pattern_of(example, cured, self.passes))
+            Explained(example, cured, str(diagnosis), pattern_of(example, cured, self.passes))
         ]
         while untested:
             first = untested[0].finding

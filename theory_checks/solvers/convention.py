@@ -21,6 +21,8 @@ class Convention(Struct, frozen=True, omit_defaults=True):
     """Each of "X", "y", "lam", "radius", "zeros", "step" or a number. By default X, y and lam."""
     returns: tuple[str, ...] = ()
     """Each of "w", "b" or "_". By default w, or (w, b) if the intercept is separate."""
+    may_omit_b: bool = False
+    """Whether None in the place of b stands for the best intercept."""
     l1_ratio: float = 1.0
     """Below 1, the solver is given lam / l1_ratio, as scikit-learn's elastic net is."""
     built_in: tuple[str, ...] = ()
@@ -64,7 +66,11 @@ class Convention(Struct, frozen=True, omit_defaults=True):
         w = numbers(parts["w"], "w")
         if self.intercept == "first-column" and w.size:
             return w.ravel()[1:], w.ravel()[:1]
-        return w, numbers(parts["b"], "b") if "b" in parts else None
+        if "b" not in parts or (parts["b"] is None and self.may_omit_b):
+            return w, None
+        if parts["b"] is None:
+            raise InputError("it returned no b")
+        return w, numbers(parts["b"], "b")
 
 
 def numbers(value: Any, name: str) -> Array:

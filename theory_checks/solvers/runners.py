@@ -127,12 +127,13 @@ class Isolated:
         timeout: float,
         launch: Callable[[], Child] = new_child,
         compile_seconds: float = COMPILE_SECONDS,
+        load_seconds: float | None = None,
     ) -> None:
         self.source, self.timeout, self._launch = source, timeout, launch
         self._loading = pickle.dumps((source, dict(params)))
         self._child: Child | None = None
         self._description: Description | None = None
-        self._load_seconds = timeout + compile_seconds
+        self._load_seconds = load_seconds or timeout + compile_seconds
         # A compiler works anew for each type of array, and all over again in a new process.
         self._compile_seconds = self._spare = compile_seconds
         self._compiled: set[tuple[Mode, bool, tuple[str, ...]]] = set()
@@ -140,8 +141,8 @@ class Isolated:
         self._failed: Reply | None = None
         self.imported: set[Module] = set()
         self.has_been_called = False
-        self.waited = 0.0
-        """Seconds for which it was seen to wait for a core, over all its calls."""
+        self.charged = 0.0
+        """Seconds, over all its calls and loads."""
 
     def describe(self) -> Description:
         if self._child is None or self._description is None:
@@ -180,8 +181,9 @@ class Isolated:
         if self._kind in self._compiled:
             return self._read(self.timeout)
         self._compiled.add(self._kind)
+        before = self.charged
         reply = self._read(self.timeout + self._spare)
-        self._spare = max(0.0, self._spare - max(0.0, self._charged - self.timeout))
+        self._spare = max(0.0, self._spare - max(0.0, self.charged - before - self.timeout))
         self._compiling += reply.seconds
         if reply.trouble is Trouble.TIMED_OUT and len(self._compiled) == 1:
             reply.message += " on its first call; if it was compiling, raise --timeout"
@@ -208,8 +210,7 @@ class Isolated:
         self._printed, watch = b"", Stopwatch(self._child.pid)
         reply = self._await(watch, seconds)
         reply.output = self._printed.decode(errors="replace")
-        self._charged = watch.charged()
-        self.waited += watch.uncharged()
+        self.charged += watch.charged()
         self.imported.update(reply.imported)
         return reply
 

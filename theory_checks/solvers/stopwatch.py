@@ -29,10 +29,6 @@ class Stopwatch:
         least = self._computed / (os.cpu_count() or 1)
         return min(self._passed, max(least, self._passed - self._waited))
 
-    def uncharged(self) -> float:
-        charged = self.charged()
-        return self._passed - charged
-
     def _look(self) -> None:
         threads, now = dict(_thread_times(self._pid)), time.monotonic()
         if self._threads is not None:

@@ -23,6 +23,7 @@ from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, at_level, level_of
 from theory_checks.loss import LOSSES, lam_factor
 from theory_checks.problems import Penalized
+from theory_checks.solvers.convention import Convention
 
 Law = Callable[[Any], float]
 
@@ -53,7 +54,6 @@ LAWS: dict[str, Law] = {
     "d/N": lambda p: p.d / p.n,
     "lam": lambda p: level_of(p) or 0.0,
     "1/√lam": lambda p: (level_of(p) or 0.0) ** -0.5,
-    "1/lam": lambda p: 1 / (level_of(p) or 0.0),
     "lam_max": lambda p: getattr(p, "lam_max", 0.0),
     "‖X‖²/N": _top_eigenvalue,
     "N/‖X‖²": lambda p: 1 / _top_eigenvalue(p),
@@ -61,12 +61,15 @@ LAWS: dict[str, Law] = {
     "1/‖X‖²": lambda p: 1 / (p.n * _top_eigenvalue(p)),
 }
 """What a stray factor can depend on. Any constant multiple of one of these is recognised."""
+_IN_OUR_UNITS = ("lam", "1/√lam", "lam_max")
 
 
-def _fitting_laws(measured: list[tuple[Any, float]]) -> Iterator[tuple[str, Law]]:
+def _fitting_laws(
+    measured: list[tuple[Any, float]], laws: dict[str, Law] = LAWS
+) -> Iterator[tuple[str, Law]]:
     """Named laws that the factors measured on these problems follow, the closest first."""
     fits: list[tuple[float, int, str, float]] = []
-    for name, law in LAWS.items():
+    for name, law in laws.items():
         try:
             constants = [factor / law(problem) for problem, factor in measured]
         except ZeroDivisionError:
@@ -91,6 +94,11 @@ def _product(constant: float, law: str) -> str:
     if law == "1" or law.startswith("1/"):
         return f"{constant:g}{law[1:]}"
     return law if constant == 1 else f"{constant:g}{law}"
+
+
+def _to_solvers_units(problem: Any, convention: Convention) -> float:
+    weights = problem.sample_weight
+    return lam_factor(convention.loss, problem.n if weights is None else float(weights.sum()))
 
 
 def implied_level(answer: Answer) -> float:
@@ -129,10 +137,10 @@ def another_loss(study: Study) -> Proposals:
             scaled = "lam and the ridge term" if has_ridge else "lam"
             text = (
                 f"it solves another lam: its answers are optimal for {scaled} × "
-                f"{_product(ratio(loss, 1), law)}; "
-                f"if its loss factor is meant to be {loss}, use --loss {loss}"
+                f"{_product(ratio(loss, 1), law)}"
             )
-            yield Diagnosis("another-level", text, partial(is_right_with, loss))
+            advice = f"if its loss factor is meant to be {loss}, use --loss {loss}"
+            yield Diagnosis("another-level", text, partial(is_right_with, loss), advice=advice)
 
 
 @cause(rank=10)
@@ -154,12 +162,29 @@ def another_level(study: Study) -> Proposals:
         return
     if len(measured) < SEVERAL:
         return
-    for factor, law in _fitting_laws(measured):
-        levels = [(level_of(problem) or 0.0) * law(problem) for problem, _ in measured]
+
+    def unit(problem: Any) -> float:
+        """What a level of ours is multiplied by to give the solver's own."""
+        return (
+            _to_solvers_units(problem, convention) / convention.l1_ratio if name == "lam" else 1.0
+        )
+
+    def at(own: float, problem: Any) -> float:
+        return own / unit(problem) / (level_of(problem) or 0.0)
+
+    solved = [(p, factor * (level_of(p) or 0.0) * unit(p)) for p, factor in measured]
+    if len({level_of(problem) for problem, _ in measured}) > 1:
+        for _, constant in _fitting_laws(solved, {"1": LAWS["1"]}):
+            text = f"it solves for the {name} {constant(None):g}, whatever {name} it is given"
+            law = partial(at, constant(None))
+            yield Diagnosis("another-level", text, study.optimal_for(partial(moved, law)))
+    # A law in lam itself would be in our units, which are the solver's only for the loss 1/2N.
+    laws = {
+        k: law for k, law in LAWS.items() if convention.loss == "1/2N" or k not in _IN_OUR_UNITS
+    }
+    for factor, fitted in _fitting_laws(measured, laws):
         text = f"it solves another {name}: its answers are optimal for {name} × {factor}"
-        if np.allclose(levels, levels[0], atol=0) and len({level_of(p) for p, _ in measured}) > 1:
-            text = f"it solves for the {name} {levels[0]:.4g}, whatever {name} it is given"
-        yield Diagnosis("another-level", text, study.optimal_for(partial(moved, law)))
+        yield Diagnosis("another-level", text, study.optimal_for(partial(moved, fitted)))
     if name == "lam":
         text = "it ignores lam: its answers are least squares"
         yield Diagnosis("another-level", text, study.optimal_for(partial(moved, lambda p: 0.0)))
@@ -199,5 +224,7 @@ def another_ridge(study: Study) -> Proposals:
             yield Diagnosis("ridge", text, following(law, lambda problem: problem.ridge))
         return
     text = "it adds a ridge term: its answers are optimal with r·‖w‖²/2 added"
-    for size, law in _fitting_laws([(a.problem, implied_ridge(a)) for a in telling]):
-        yield Diagnosis("ridge", f"{text}, where r = {size}", following(law, lambda problem: 1.0))
+    unit = partial(_to_solvers_units, convention=study.examiner.convention)
+    sizes = [(a.problem, implied_ridge(a) * unit(a.problem)) for a in telling]
+    for size, law in _fitting_laws(sizes):
+        yield Diagnosis("ridge", f"{text}, where r = {size}", following(law, lambda p: 1 / unit(p)))

@@ -56,11 +56,12 @@ def centring(study: Study) -> Proposals:
     if study.family.form == "basis-pursuit":
         return
     if not study.family.intercept:
-        text = (
-            "it centres the data, as if there were an intercept; "
-            "if that is meant, return b too and use --intercept"
+        yield Diagnosis(
+            "centres",
+            "it centres the data, as if there were an intercept",
+            study.optimal_for(partial(_posed, intercept=True)),
+            advice="if that is meant, return b too and use --intercept",
         )
-        yield Diagnosis("centres", text, study.optimal_for(partial(_posed, intercept=True)))
 
     def centring_y(a: Answer) -> Answer:
         return Answer(a.problem.replace(y=a.problem.y - a.problem.y.mean(0), intercept=False), a.w)
@@ -187,6 +188,11 @@ def assuming_unit_columns(study: Study) -> Proposals:
     def doubled(power: float, problem: Any) -> Any:
         return rescaled(normalised(power, problem), study.examiner.convention, 2.0, 1.0)
 
+    def is_right_when_normalised(power: float, finding: Finding) -> bool:
+        # At a loose accuracy, shorter columns can merely shrink the bias of another slip.
+        found = study.retried(finding, partial(normalised, power))
+        return found is not None and bool(found.verdict) and found.certificate.excess <= 1e-6
+
     def fails_when_doubled(power: float, finding: Finding) -> bool:
         found = study.retried(finding, partial(doubled, power))
         return found is not None and found.verdict.is_fault
@@ -194,7 +200,7 @@ def assuming_unit_columns(study: Study) -> Proposals:
     if study.family.l1_ratio < 1:
         return
     for power, norm in ((0.0, "norm 1"), (0.5, "norm √N")):
-        cure = study.right_with(partial(normalised, power))
+        cure = partial(is_right_when_normalised, power)
         # A solver that merely converges faster on equal columns is as right when they are doubled.
         if study.confirms(cure) and any(fails_when_doubled(power, f) for f in study.wrong):
             text = f"it assumes unit columns: it is right once each column has {norm}"

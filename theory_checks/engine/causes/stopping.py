@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 
 import numpy as np
 
-from theory_checks.engine.causes.scales import absolute_tolerance
 from theory_checks.engine.causes.study import (
     SEVERAL,
     Answer,
@@ -18,6 +17,7 @@ from theory_checks.engine.causes.study import (
     of_the_answer,
     pull,
 )
+from theory_checks.engine.edits import rescaled
 from theory_checks.engine.objective import MODELLED
 from theory_checks.engine.trial import Finding, at_level, level_of
 from theory_checks.numerics.arrays import Array, column_norms
@@ -54,24 +54,42 @@ def returning_zeros(study: Study) -> Proposals:
         yield Diagnosis("zeros", "it returns zeros, even at a millionth of the lam", stays_zero)
 
 
-def _sweeps(problem: Penalized) -> Iterator[Array]:
-    A, t = problem.plain
-    w, squares, residual = np.zeros(problem.d), column_norms(A) ** 2, t.copy()
+def _design(problem: Penalized, ones_at: int | None) -> tuple[Array, Array, Array]:
+    """The columns, the response and each column's threshold, as a textbook method has them.
+
+    It centres, or else has b as one more coefficient, which comes first (0) or last (d).
+    """
+    thresholds = np.full(problem.d, problem.n * problem.lam)
+    if ones_at is None:
+        return *problem.plain, thresholds
+    return np.insert(problem.X, ones_at, 1.0, axis=1), problem.y, np.insert(thresholds, ones_at, 0)
+
+
+def _sweeps(A: Array, t: Array, thresholds: Array) -> Iterator[Array]:
+    w, squares, residual = np.zeros(A.shape[1]), column_norms(A) ** 2, t.copy()
     while True:
         for j in np.flatnonzero(squares):
             target = residual @ A[:, j] + squares[j] * w[j]
-            new = np.sign(target) * max(abs(target) - problem.n * problem.lam, 0) / squares[j]
+            new = np.sign(target) * max(abs(target) - thresholds[j], 0) / squares[j]
             residual -= (new - w[j]) * A[:, j]
             w[j] = new
         yield w
 
 
-def _gradient_steps(problem: Penalized) -> Iterator[Array]:
-    A, t = problem.plain
-    w, step = np.zeros(problem.d), 1 / (float(np.linalg.norm(A, 2)) ** 2 or 1.0)
+def _gradient_steps(A: Array, t: Array, thresholds: Array) -> Iterator[Array]:
+    w, step = np.zeros(A.shape[1]), 1 / (float(np.linalg.norm(A, 2)) ** 2 or 1.0)
     while True:
-        w = L1().prox(w + step * (t - A @ w) @ A, step * problem.n * problem.lam)
+        w = w + step * (t - A @ w) @ A
+        w = w - np.clip(w, -step * thresholds, step * thresholds)
         yield w
+
+
+def _iterates(
+    steps: Callable[[Array, Array, Array], Iterator[Array]], b_is: str, problem: Penalized
+) -> Iterator[Array]:
+    ones_at = {"first": 0, "last": problem.d}.get(b_is)
+    for w in steps(*_design(problem, ones_at)):
+        yield w if ones_at is None else np.delete(w, ones_at)
 
 
 def _is_iterate(w: Array, answer: Answer) -> bool:
@@ -104,25 +122,43 @@ def textbook_iterate(study: Study) -> Proposals:
     answers = study.answers
     if sum(np.count_nonzero(a.w) > 1 for a in answers) < SEVERAL:
         return
-    for method, unit, name in (
+    methods = (
         (_sweeps, "sweep", "coordinate descent"),
         (_gradient_steps, "step", "proximal gradient"),
-    ):
+    )
+    intercepts = ("centred", "first", "last") if study.family.intercept else ("centred",)
+    for (steps, unit, name), b_is in product(methods, intercepts):
+        method = partial(_iterates, steps, b_is)
         counts = list(takewhile(bool, map(partial(_steps_to, method), answers)))
         if len(counts) < len(answers):
             continue
         if len(set(counts)) == 1:
             span = f"one {unit}" if counts[0] == 1 else f"{counts[0]} {unit}s"
             yield Diagnosis(
-                "one-sweep" if method is _sweeps and counts[0] == 1 else "stops-early",
+                "one-sweep" if steps is _sweeps and counts[0] == 1 else "stops-early",
                 f"it stops early: its answers are {span} of {name} from zero",
                 of_the_answer(partial(_is_step, method, counts[0])),
             )
-        elif found := absolute_tolerance(study) or tighter_settings(study):
+        elif found := tighter_settings(study):
             yield found
         else:
             text = f"it stops early: its answers are unfinished iterates of {name} from zero"
             yield Diagnosis("stops-early", text, of_the_answer(partial(_steps_to, method)))
+
+
+@cause(rank=3)
+def whole_numbers(study: Study) -> Proposals:
+    def is_truncated(finding: Finding) -> bool:
+        larger = partial(rescaled, convention=study.examiner.convention, x_unit=1.0, y_unit=1e9)
+        is_whole = finding.w is not None and bool((finding.w == np.rint(finding.w)).all())
+        return is_whole and study.right_with(larger)(finding)
+
+    if study.nonzero and study.family.l1_ratio == 1:
+        text = (
+            "its coefficients are all whole numbers, as in an array of integers: "
+            "it is right once y is multiplied by 1e9, where that rounding does not matter"
+        )
+        yield Diagnosis("whole-numbers", text, is_truncated)
 
 
 @cause(rank=55)
@@ -132,10 +168,15 @@ def tighter_settings(study: Study) -> Proposals:
     numeric = {name: value for name, value in parameters.items() if type(value) in (int, float)}
     longer = {k: max(100 * v, 20_000) for k, v in numeric.items() if BUDGET.search(k) and v < 1e6}
     tighter = {k: 1e-12 for k, v in numeric.items() if TOLERANCE.search(k) and v > 1e-12}
-    for settings in filter(None, (longer, tighter, longer | tighter if longer and tighter else {})):
+    options = [longer, tighter, longer | tighter if longer and tighter else {}]
+    if study.answers and not study.nonzero:  # a w that has not yet moved passes any tolerance but 0
+        options.append(dict.fromkeys(tighter, 0.0))
+    for settings in filter(None, options):
         cure = " and ".join(f"{name}={value}" for name, value in settings.items())
         text = f"it stops early: it is right with {cure}"
-        yield Diagnosis("stops-early", text, study.right_with(settings=settings))
+        yield Diagnosis(
+            "stops-early", text, study.right_with(settings=settings), settings=tuple(settings)
+        )
 
 
 @cause(rank=57)

@@ -29,6 +29,13 @@ class Diagnosis(NamedTuple):
     cure: Cure
     is_general: bool = True
     """Whether it needs no particular traits of an instance to show."""
+    advice: str = ""
+    """An option of `check` that follows from it."""
+    settings: tuple[str, ...] = ()
+    """The solver's parameters that the cure changes."""
+
+    def __str__(self) -> str:
+        return f"{self.text}; {self.advice}" if self.advice else self.text
 
 
 class Answer(NamedTuple):
