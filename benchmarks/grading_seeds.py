@@ -1,12 +1,14 @@
 """Right solvers with the stopping rules that courses teach, marked on many seeds."""
 
 import argparse
-from collections import defaultdict
+from itertools import product
 
 from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.loading.script import Script
+from theory_checks.grading.mark import Mark
 from theory_checks.grading.marking import Marker
 from theory_checks.grading.work import Work
+from theory_checks.parallel import run_tasks
 
 LOOP = """\
 import numpy as np
@@ -43,25 +45,51 @@ RULES = {
 }
 
 
-def solver(method: str, rule: str) -> str:
-    return LOOP.format(update=UPDATES[method], rule=RULES[rule])
+WITH_INTERCEPT = {
+    "    def f(w):": """    X = np.c_[np.ones(len(y)), X]
+    lam = lam * (np.arange(X.shape[1]) > 0)
+
+    def f(w):""",
+    "lam * np.abs(w).sum()": "lam @ np.abs(w)",
+    "w[j], lam)": "w[j], lam[j])",
+    "return w": "return w[1:], w[0]",
+}
+"""b is one more coefficient, which is not penalised. Nothing is centred."""
+
+
+def solver(method: str, rule: str, intercept: bool = False) -> str:
+    code = LOOP.format(update=UPDATES[method], rule=RULES[rule])
+    for old, new in WITH_INTERCEPT.items() if intercept else ():
+        code = code.replace(old, new)
+    return code
+
+
+def marks_on(seed: int) -> dict[tuple[str, str, bool], Mark]:
+    marks = {}
+    for intercept in (False, True):
+        rules = Assignment(
+            file="*",
+            function="solve",
+            loss="1/2",
+            seed=seed,
+            intercept="separate" if intercept else "none",
+        )
+        marker = Marker.of(rules, "landlock")
+        for key in product(UPDATES, RULES, [intercept]):
+            marks[key] = marker.mark(Work([Script("lasso.py", solver(*key))]))
+    return marks
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seeds", type=int, nargs="?", default=100)
-    seeds, marks = parser.parse_args().seeds, defaultdict(list)
-    for seed in range(seeds):
-        marker = Marker.of(
-            Assignment(file="*", function="solve", loss="1/2", seed=seed), "landlock"
-        )
-        for key in ((method, rule) for method in UPDATES for rule in RULES):
-            marks[key].append(marker.mark(Work([Script("lasso.py", solver(*key))])))
-    print("| Method | Stops at | Full marks | Worst excess |")
-    print("|---|---|---|---|")
-    for (method, rule), found in marks.items():
+    seeds = list(run_tasks(marks_on, range(parser.parse_args().seeds)))
+    print("| Method | Stops at | Intercept | Full marks | Worst excess |")
+    print("|---|---|---|---|---|")
+    for key in seeds[0]:
+        found, (method, rule, intercept) = [marks[key] for marks in seeds], key
         full, worst = sum(m.score == 100 for m in found), max(m.worst_excess for m in found)
-        print(f"| {method} | {rule} | {full} of {seeds} | {worst:.1e} |")
+        print(f"| {method} | {rule} | {intercept} | {full} of {len(seeds)} | {worst:.1e} |")
 
 
 if __name__ == "__main__":

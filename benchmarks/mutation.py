@@ -72,9 +72,9 @@ class Mutant:
         return self.code.splitlines()[self.line - 1].partition("  #")[0].strip()
 
 
-def mutants(solver, count):
+def mutants(solver, count, source=None):
     """The first of a seeded shuffle, so that a larger sample contains a smaller one."""
-    source = (EXAMPLES / f"{solver}.py").read_text()
+    source = source or (EXAMPLES / f"{solver}.py").read_text()
     nodes = list(ast_nodes(get_ast(source)))
     kinds = map(get_operator, sorted(operator_names()))
     sites = [
