@@ -4,10 +4,10 @@ from textwrap import dedent
 import pytest
 
 from theory_checks.grading.assignment import read_assignment
-from theory_checks.grading.loading.script import script_of
+from theory_checks.grading.entries import Entry
 from theory_checks.grading.marking import Marker
 from theory_checks.grading.sandbox.policy import can_isolate
-from theory_checks.grading.work import Work
+from theory_checks.grading.work import gather
 
 RIGHT = """\
 import numpy as np
@@ -60,7 +60,7 @@ def assignment(tmp_path):
 def mark(assignment):
     def marked(code, more="", *, name="lasso.py", siblings=None, isolation="landlock", **keys):
         files = {name: code} | (siblings or {})
-        scripts = [script_of(file, dedent(text)) for file, text in files.items()]
-        return Marker.of(read_assignment(assignment(more, **keys)), isolation).mark(Work(scripts))
+        work = gather(Entry(file, len(text), dedent(text).encode) for file, text in files.items())
+        return Marker.of(read_assignment(assignment(more, **keys)), isolation).mark(work)
 
     return marked

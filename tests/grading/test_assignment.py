@@ -32,11 +32,25 @@ from theory_checks.grading.suite import Suite
         ("penalty = 'group'", "did you mean 'groups'?"),
         ("penalty = 'groups'\nstructure = {groups = [[0, 1]]}", "in no group"),
         ("points =", "not valid TOML"),
+        ("globals = {'data.X' = 'X'}", "globals has 'data.X', which is not a name"),
+        ("keywords = {'max iter' = 5}", "keywords has 'max iter'"),
+        ("intercept = 'none'\nreturns = ['w', 'b']", '"b" would be ignored'),
+        ("form = 'constrained'\nrescaling_deduction = 0.1", "would do nothing"),
+        ("columns = 'standardised'\nmarks = {uncentred = 5}", "uncentred cannot be posed"),
+        ("allow = ['sklearn.linear_model.Ridge']", "would stay banned"),
+        ("ban = ['numpy.linalg']", "no part can be banned"),
+        ("ban = ['scipy.optimize.minimize']", "is no module"),
     ],
 )
 def test_a_mistake_is_named(assignment, line, words):
     with pytest.raises(InputError, match=re.escape(words)):
         read_assignment(assignment(line))
+
+
+@pytest.mark.parametrize("file", ["lasso.R", "*.m"])
+def test_another_language_is_refused(assignment, file):
+    with pytest.raises(InputError, match="only Python"):
+        read_assignment(assignment(file=file))
 
 
 def test_the_loss_factor_has_no_default(tmp_path):
@@ -59,8 +73,8 @@ def test_the_instances_depend_on_the_seed_alone(assignment):
         suite = Suite(read_assignment(assignment(**keys)), practice=practice)
         return np.array([item.trial.problem.X for item in suite.items])
 
-    assert drawn().shape == (20, 60, 20)
-    assert len(drawn(intercept=True)) == 23
+    assert drawn().shape == (24, 60, 20)
+    assert len(drawn(intercept=True)) == 27
     assert np.array_equal(drawn(), drawn(points=7))
     assert np.array_equal(drawn(practice=True), drawn(practice=True, seed=5))
     assert not np.allclose(drawn(), drawn(seed=5))

@@ -39,7 +39,7 @@ def solve(X, y, lam, rho=30.0, tol=1e-6):
             "one-sweep",
             "one array, so their difference is 0; use .copy() (lasso.py, line 7)",
         ),
-        ([(TEST, "np.max(w - w_old) < tol")], "stops-early", "without abs()"),
+        ([(TEST, "np.max(w - w_old) < tol")], "one-sweep", "without abs()"),
         ([(TEST, "max(w_old - w) < tol")], "one-sweep", "without abs()"),
         ([(TEST, "abs(w - w_old)[np.argmax(abs(w))] < 1e-3")], "stops-early", "line 11"),
         ([(TEST, "np.max(np.abs(w - w_old)) > tol")], "one-sweep", "line 11"),

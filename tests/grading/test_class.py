@@ -14,7 +14,7 @@ import pytest
 
 from theory_checks.cli import main
 from theory_checks.errors import InputError
-from theory_checks.grading import entries, marking
+from theory_checks.grading import entries, explaining
 from theory_checks.grading.classroom import grade
 from theory_checks.grading.submissions import by_student
 
@@ -207,7 +207,7 @@ def test_a_regrade_lists_changes_and_keeps_overrides(graded, right, tmp_path):
 def test_a_fault_of_ours_is_review_and_is_tried_again(graded, right, monkeypatch):
     files = {"a.py": right(), "b.py": ZEROS}
     with monkeypatch.context() as patch:
-        patch.setattr(marking, "small_failure", None)
+        patch.setattr(explaining, "small_failure", None)
         rows = graded(files)
     assert [(row["score"], row["status"]) for row in rows.values()] == [
         ("100", "graded"),

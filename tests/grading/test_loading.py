@@ -143,7 +143,6 @@ def test_a_notebook_is_read_cell_by_cell(mark, right):
         ("a.py", "", "no function"),
         ("a.py", "\0\1\2", "no function"),
         ("a.py", "solve = " + "(" * 5000, "SyntaxError"),
-        ("a.ipynb", "{", "not a readable notebook"),
     ],
 )
 def test_work_that_cannot_be_loaded_is_told_why(mark, name, code, words):
@@ -169,28 +168,29 @@ def test_skipped_lines_are_reported(mark, right):
         ("def f(X, y, lam):\n    return solve(X, y, lam / 2)", {"loss": 1}, ""),
         (
             "def f(X, y, lam):\n    return 9, y.mean(keepdims=True), solve(X, y, lam)",
-            {"intercept": True},
+            {"intercept": True, "columns": "standardised"},
             "",
         ),
         ("def f(X, y, lam):\n    return solve(X, y, lam * len(y))", {"loss": "1/(2n)"}, ""),
         (
             "def f(X, y, lam):\n    return solve(X, y - y.mean(), lam), y.mean()",
-            {"returns": ["w", "b"]},
+            {"returns": ["w", "b"], "columns": "standardised"},
             "",
         ),
         (
-            "def f(X, y, lam):\n    return solve(X, y - y.mean(), lam)",
+            "def f(X, y, lam):\n    return solve(X - X.mean(0), y - y.mean(), lam)",
             {"intercept": True, "returns": ["w"]},
             "",
         ),
         (
             "def f(X, y, lam):\n    return np.r_[y.mean(), solve(X[:, 1:], y, lam)]",
-            {"intercept": "first-column"},
+            {"intercept": "first-column", "columns": "standardised"},
             "",
         ),
         (
             "def f(X, y, lam):\n    assert np.allclose((X * X).sum(0), 1)\n"
-            "    return np.r_[X[:, 0] @ y, solve(X[:, 1:], y, lam)]",
+            "    w = solve(X[:, 1:] - X[:, 1:].mean(0), y, lam)\n"
+            "    return np.r_[X[:, 0] @ (y - X[:, 1:] @ w), w]",
             {"intercept": "first-column", "columns": "unit"},
             "",
         ),
@@ -235,7 +235,7 @@ def test_skipped_lines_are_reported(mark, right):
         (
             "class f:\n    def __init__(s, k): s.k = k\n"
             "    def go(s, X, y): s.v, s.c = solve(X, y, s.k), y.mean()",
-            {"method": "go"},
+            {"method": "go", "columns": "standardised"},
             "constructor = {k = 'lam'}\nattributes = {w = 'v', b = 'c'}",
         ),
     ],

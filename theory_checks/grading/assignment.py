@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 
 from theory_checks.errors import InputError, unknown
 from theory_checks.files import text_of
+from theory_checks.grading.idle_keys import idle_keys
 from theory_checks.grading.loading.calling import Calling, Value
 from theory_checks.grading.recipes import DEFAULT_WEIGHTS, RECIPES
 from theory_checks.instances import Family
@@ -56,7 +57,8 @@ class Assignment(Calling, frozen=True, kw_only=True):
     options: tuple[str, ...] = ()
     l1_ratio: Annotated[float, Meta(gt=0, le=1)] = 1.0
 
-    seed: int = 0
+    seed: int | None = None
+    """If None, `grade` and `gradescope` draw a private one."""
     sizes: Annotated[tuple[tuple[Length, Length], ...], Meta(min_length=1)] = ((60, 20),)
     accuracy: float = 1e-3
     marks: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = field(default_factory=dict)
@@ -80,8 +82,10 @@ class Assignment(Calling, frozen=True, kw_only=True):
     def convention(self) -> Convention:
         """Of the adapter, which rearranges the call from there."""
         given = ("X", "y", "lam", "step")
-        returns = ("w", "b") if self.returns_b else ("w",)
-        return Convention(self.loss, self.intercept, given, returns, l1_ratio=self.l1_ratio)
+        returns = ("w", "b") if self.intercept == "separate" else ("w",)
+        return Convention(
+            self.loss, self.intercept, given, returns, not self.returns_b, self.l1_ratio
+        )
 
     @property
     def family(self) -> Family:
@@ -124,8 +128,11 @@ def read_assignment(path: str | Path) -> Assignment:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"it is past the limit of {MAX_BYTES:,} bytes")
-        assignment = _convert(_normalised(tomllib.loads("\n".join(text_of(data).splitlines()))))
+        keys = _normalised(tomllib.loads("\n".join(text_of(data).splitlines())))
+        assignment = _convert(keys)
         _validate(assignment)
+        if reason := next(idle_keys(keys, assignment.calling, BANNED + assignment.ban), None):
+            raise InputError(reason)
     except OSError as error:
         raise InputError(f"cannot read the assignment {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -4,27 +4,35 @@ from typing import Any
 
 import numpy as np
 
+from theory_checks.engine.causes.study import Cure
+from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, request_for
 from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.mark import Example
+from theory_checks.grading.scoring import Judged
 from theory_checks.grading.session import Session
-from theory_checks.grading.suite import SMALL_SIZES, Item, Suite
+from theory_checks.grading.suite import SMALL_SIZES, Suite
 from theory_checks.loss import lam_factor
 from theory_checks.outcome import Verdict
 from theory_checks.problems.certificate import abridged
 from theory_checks.solvers.messages import Trouble
 
 
-def small_failure(session: Session, suite: Suite, item: Item, failure: Finding) -> Finding | None:
+def small_failure(
+    session: Session, suite: Suite, failed: Judged, cure: Cure | None
+) -> Finding | None:
     """The engine's shrinker is not used: it would break promises such as unit columns."""
-    margin = min(failure.certificate.excess / 2, 3 * suite.assignment.accuracy)
+    (item, failure), assignment = failed, suite.assignment
+    examiner = Examiner(session, assignment.convention, assignment.accuracy)
+    margin = min(failure.certificate.excess / 2, 3 * assignment.accuracy)
     is_slow = failure.reply.trouble is Trouble.TIMED_OUT
     alike = [item, *(i for i in suite.items if i.recipe == item.recipe and i is not item)]
     own_size = [failure.problem.X.shape]
     for size in SMALL_SIZES[-2:-1] if is_slow else [*SMALL_SIZES, *own_size]:
         for each in alike[: 1 if is_slow else None]:
-            found = session.examiner.judge(suite.small(each, *size))
-            if found.symptom == failure.symptom and found.certificate.excess >= margin:
+            found = examiner.judge(suite.small(each, *size))
+            is_alike = found.symptom == failure.symptom and found.certificate.excess >= margin
+            if is_alike and (cure is None or cure(found)):
                 return found
             if found.reply.trouble is Trouble.TIMED_OUT:
                 return None

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import secrets
 import sys
 import zipfile
 from importlib import metadata, resources
@@ -20,7 +21,7 @@ from theory_checks.grading.marking import Marker
 from theory_checks.grading.pages import feedback_text
 from theory_checks.grading.recipes import MEANINGS
 from theory_checks.grading.rehearsal import rehearse
-from theory_checks.grading.sandbox.policy import Isolation, can_isolate
+from theory_checks.grading.sandbox.policy import Isolation, can_isolate, closed_to_others
 from theory_checks.grading.work import entries_at, read_work
 
 OFTEN_USED = ("pandas", "scikit-learn")
@@ -35,6 +36,8 @@ class Bundle(msgspec.Struct, kw_only=True):
 def write_bundle(assignment_path: str | Path, path: str | Path) -> str:
     """Write the zip, without the solution, and say how the assignment was checked."""
     assignment = read_assignment(assignment_path)
+    if assignment.seed is None:
+        assignment = msgspec.structs.replace(assignment, seed=secrets.randbelow(10**15))
     # Only the instructor's own solution runs here.
     checked = rehearse(Marker.of(assignment, "landlock" if can_isolate() else "none"))
     support = tuple(Path(name).name for name in assignment.support)
@@ -71,7 +74,9 @@ def autograde(root: Path) -> None:
     # Gradescope runs this as root, in a container that may lack Landlock.
     isolation: Isolation = "account" if os.geteuid() == 0 and not can_isolate() else "landlock"
     work = read_work(in_folder(root / "submission"), assignment)
-    mark = Marker.of(assignment, isolation, str(root)).mark(work)
+    marker = Marker.of(assignment, isolation, str(root))
+    with closed_to_others(marker.policy):
+        mark = marker.mark(work)
     write_whole(root / "results/results.json", msgspec.json.encode(results(mark, assignment)))
 
 

@@ -10,8 +10,11 @@ import numpy as np
 from theory_checks.engine.trial import request_for
 from theory_checks.grading.assignment import HELPER_ARGUMENTS, Assignment
 from theory_checks.grading.loading.calling import Calling
+from theory_checks.grading.loading.notes import Loading
 from theory_checks.grading.mark import Cause
+from theory_checks.grading.sandbox.policy import Policy
 from theory_checks.grading.session import OutOfTime, Session
+from theory_checks.grading.source import Submitted
 from theory_checks.grading.suite import Suite
 from theory_checks.grading.wording import located
 from theory_checks.loss import lam_factor
@@ -35,8 +38,25 @@ def calling_of(kind: str, assignment: Assignment) -> Calling:
     )
 
 
-def fault_in(kind: str, session: Session, suite: Suite) -> Cause | None:
-    name, loading = suite.assignment.helpers[kind].function, session.load()
+def fault_in(
+    kind: str, source: Submitted, suite: Suite, public: Suite, policy: Policy
+) -> Cause | None:
+    """It is marked on `suite`. What the student is told comes from `public`, which goes first."""
+    assignment = suite.assignment
+    helper = replace(source, calling=calling_of(kind, assignment), is_helper=True)
+    with Session(helper, assignment, policy) as session:
+        loading = session.load()
+        session.allow(20 * assignment.timeout)
+        if fault := _first_fault(kind, session, loading, public):
+            return fault
+        if suite is not public and _first_fault(kind, session, loading, suite):
+            text = f"the helper {assignment.helpers[kind].function} is wrong on a marking instance"
+            return Cause(kind, text)
+    return None
+
+
+def _first_fault(kind: str, session: Session, loading: Loading, suite: Suite) -> Cause | None:
+    name = suite.assignment.helpers[kind].function
     if loading.failure:
         return located(
             kind,

@@ -14,10 +14,21 @@ class Recipe(NamedTuple):
     """Whether the active features are the first ones."""
     has_loner: bool = False
     """Whether the last feature is the strongest, and uncorrelated with the others."""
+    is_uncentred: bool = False
+    """Whether each active column has a mean of 0.3 to 0.5, with the sign of its coefficient.
+
+    Centred columns hide nearly every slip with the intercept. This much is fair to simple methods.
+    """
 
 
 RECIPES = {
-    "basic": (Recipe(), Recipe(("ends-active",))),
+    "basic": (
+        Recipe(),
+        Recipe(("ends-active",)),
+        Recipe(ratios=(0.5, 0.2), is_uncentred=True),
+        # Courses start their paths here. These come last: they earn no more than the others.
+        Recipe(("offset",), ratios=(1.0, 2.0), is_uncentred=True),
+    ),
     # A first sweep then overshoots with one sign only, so a stopping test without abs() shows.
     "signs": tuple(
         Recipe(("neighbours-correlated", signal), is_leading=True)
@@ -34,7 +45,7 @@ RECIPES = {
         ),
     ),
     "scales": (Recipe(("uneven-columns",)),),
-    "intercept": (Recipe(("offset",)),),
+    "intercept": (Recipe(("offset",), is_uncentred=True),),
     # These fail right solvers that stop as courses teach, so they count only if chosen.
     "uncentred": (Recipe(("uncentred",)),),
     "high-correlation": (Recipe(("strongly-correlated",)),),
@@ -55,11 +66,11 @@ DEFAULT_WEIGHTS = {
 
 MEANINGS = {
     "loads": "the function can be loaded",
-    "basic": "independent features",
+    "basic": "independent features, and lambda up to where w = 0",
     "signs": "true coefficients all positive, or all negative",
     "correlated": "neighbouring features are correlated",
     "scales": "features of different sizes",
-    "intercept": "y far from zero on average",
+    "intercept": "y and the features are not zero on average",
     "uncentred": "features whose mean is not zero",
     "high-correlation": "strongly correlated features",
     "wide": "more features than rows",

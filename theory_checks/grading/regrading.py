@@ -126,6 +126,8 @@ def _changes(was: Row | None, row: Row, is_same_assignment: bool) -> Iterator[Ch
         reason = "marked again"
         if was.excused != row.excused:
             reason = "excused" if row.excused else "no longer excused"
+        elif was.submission_hash and not row.submission_hash:
+            reason = "the submission is no longer there"
         elif was.submission_hash != row.submission_hash:
             reason = "the submission changed"
         elif not is_same_assignment:

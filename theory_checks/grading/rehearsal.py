@@ -9,6 +9,7 @@ from theory_checks.engine.assess import assess
 from theory_checks.engine.trial import Finding, Trial, at_level, level_of
 from theory_checks.errors import InputError
 from theory_checks.grading import scoring
+from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.mark import Status
 from theory_checks.grading.marking import Marker
 from theory_checks.grading.sandbox.launch import Sandboxed
@@ -83,6 +84,10 @@ def _faults(marker: Marker) -> Iterator[tuple[str, Solver]]:
         shrinkage = getattr(problem, "lam", np.inf)
         return best.w, np.sign(best.b) * np.maximum(np.abs(best.b) - shrinkage, 0)
 
+    def undefined_at_zero(problem: Problem) -> tuple[Any, Any]:
+        w = problem.solve().w
+        return (w if w.any() else np.full_like(w, np.nan)), None
+
     if level := {"penalized": "lambda", "constrained": "the radius"}.get(assignment.form):
         yield f"doubling {level}", scaled(2.0)
         yield f"halving {level}", scaled(0.5)
@@ -91,3 +96,22 @@ def _faults(marker: Marker) -> Iterator[tuple[str, Solver]]:
         yield "skipping the last feature", without_last
     if "intercept" in assignment.worth and assignment.columns != "unit":
         yield "penalising the intercept", shrunk_intercept
+    if "basic" in assignment.worth and assignment.form == "penalized":
+        yield "failing where w = 0", undefined_at_zero
+    if assignment.columns != "standardised" and {"basic", "intercept"} & assignment.worth.keys():
+        yield from _slips_of_centring(assignment)
+
+
+def _slips_of_centring(assignment: Assignment) -> Iterator[tuple[str, Solver]]:
+    def with_intercept_of(sign: float) -> Solver:
+        def solver(problem: Any) -> tuple[Any, Any]:
+            w = problem.solve().w
+            return w, problem.best_intercept(sign * w)
+
+        return solver
+
+    if assignment.returns_b or assignment.intercept == "first-column":
+        yield "taking mean(y) for b", with_intercept_of(0.0)
+        yield "taking mean(y + Xw) for b", with_intercept_of(-1.0)
+    if assignment.intercept != "none":
+        yield "fitting w with no intercept", lambda p: _right(p.replace(intercept=False))

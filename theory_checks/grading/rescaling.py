@@ -9,7 +9,7 @@ from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, Trial, at_level
 from theory_checks.grading.suite import Suite
 from theory_checks.loss import LOSSES, lam_factor
-from theory_checks.problems import Penalized
+from theory_checks.problems import Penalized, Problem
 
 
 def pure_factor(examiner: Examiner, suite: Suite) -> float | None:
@@ -20,7 +20,7 @@ def pure_factor(examiner: Examiner, suite: Suite) -> float | None:
         if not isinstance(problem, Penalized):
             return None
         if problem.n not in factors:
-            factors[problem.n] = _measured(examiner, problem)
+            factors[problem.n] = measured_factor(examiner, problem)
         if not (factor := factors[problem.n]):
             return None
         reply = _at(examiner, problem, problem.lam / factor).reply
@@ -40,8 +40,10 @@ def _at(examiner: Examiner, problem: Penalized, lam: float) -> Finding:
     return examiner.judge(Trial(at_level(problem, lam, examiner.convention)))
 
 
-def _measured(examiner: Examiner, problem: Penalized) -> float | None:
+def measured_factor(examiner: Examiner, problem: Problem) -> float | None:
     """Zeros say nothing of the lam that was solved, so it goes down until something moves."""
+    if not isinstance(problem, Penalized):
+        return None
     for lam in problem.lam / 3.0 ** np.arange(9):
         found = _at(examiner, problem, lam)
         if found.w is None or not np.isfinite(found.w).all():

@@ -1,10 +1,15 @@
 """From verdicts to points."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
 
+from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding
 from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.mark import Group
+from theory_checks.grading.session import OutOfTime
 from theory_checks.grading.suite import Item, Suite
 from theory_checks.outcome import Verdict
 
@@ -12,12 +17,42 @@ NEAR = 10
 """A near miss is within this many times the accuracy, and a borderline pass within its inverse."""
 
 
+class Judged(NamedTuple):
+    item: Item
+    finding: Finding
+
+
+def judged(examiner: Examiner, suite: Suite) -> list[Judged]:
+    """The instances in turn, for as long as time lasts and the submission keeps answering."""
+    found = []
+    with contextlib.suppress(OutOfTime):
+        for item in suite.items:
+            if not examiner.has_given_up:
+                found.append(Judged(item, examiner.judge(item.trial)))
+    return found
+
+
+def worst_of(found: Sequence[Judged]) -> Judged | None:
+    """The clearest failure with the commonest symptom."""
+    failed = [each for each in found if each.finding.verdict.is_fault]
+    symptoms = [each.finding.symptom for each in failed]
+
+    def weight(each: Judged) -> tuple[bool, int, float]:
+        finding = each.finding
+        return not each.item.is_trivial, symptoms.count(finding.symptom), finding.certificate.excess
+
+    return max(failed, key=weight, default=None)
+
+
 def credits(suite: Suite, findings: Sequence[Finding]) -> dict[str, list[float]]:
     """Each group's shares of full credit. Instances that were never reached earn none."""
     earned: dict[str, list[float]] = {"loads": [1.0]}
     for i, item in enumerate(suite.items):
         share = _credit(item, findings[i], suite.assignment) if i < len(findings) else 0.0
-        earned.setdefault(item.group, []).append(share)
+        shares = earned.setdefault(item.group, [])
+        if item.is_trivial:  # returning zeros must earn nothing, even where they are right
+            share = min(share, fmean(shares))
+        shares.append(share)
     return earned
 
 

@@ -1,6 +1,5 @@
 """One submission in its sandbox, within its time."""
 
-import time
 from typing import Self
 
 import msgspec
@@ -15,26 +14,21 @@ from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Reply, Request, Trouble
 from theory_checks.solvers.runners import COMPILE_SECONDS, CannotLoad, Isolated
 
-SPARE_SECONDS = 2.0
-SLOW_TO_START = ("numba", "jax", "torch", "pandas", "scipy", "sklearn")
+FIRST_CALL = 10
+"""A first call may import and compile for this many timeouts, up to `COMPILE_SECONDS`."""
 
 
 class OutOfTime(Exception):
-    """The student's total time is used up."""
+    """The time that was allowed is used up."""
 
 
 class Session(Isolated):
-    def __init__(
-        self, source: Submitted, assignment: Assignment, policy: Policy, deadline: float
-    ) -> None:
-        is_slow = any(name in script.text for name in SLOW_TO_START for script in source.scripts)
-        spare = COMPILE_SECONDS if is_slow else SPARE_SECONDS
+    def __init__(self, source: Submitted, assignment: Assignment, policy: Policy) -> None:
+        spare = min(max(FIRST_CALL * assignment.timeout, 2.0), COMPILE_SECONDS)
         params = {"l1_ratio": assignment.l1_ratio} if assignment.l1_ratio < 1 else {}
-        super().__init__(source, params, assignment.timeout, self._start, spare)
+        super().__init__(source, params, assignment.timeout, self._start, spare, COMPILE_SECONDS)
         self.scripts = {script.name: script for script in reversed(source.scripts)}
-        self._load_seconds = COMPILE_SECONDS
-        self.policy, self.deadline = policy, deadline
-        self.examiner = Examiner(self, assignment.convention, assignment.accuracy)
+        self.assignment, self._policy, self._allowed = assignment, policy, 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +37,7 @@ class Session(Isolated):
         self.stop()
 
     def _start(self) -> Sandboxed:
-        self._sandboxed = Sandboxed(self.policy)
+        self._sandboxed = Sandboxed(self._policy)
         return self._sandboxed
 
     def load(self) -> Loading:
@@ -53,10 +47,20 @@ class Session(Isolated):
             reason = self._explained(error.reply).message
         except (KeyError, TypeError, msgspec.DecodeError):
             reason = "it interfered with the loader"
-        return Loading(failure=Note("failed", reason, self.source.name))
+        return Loading(failure=Note("load-limit", reason, self.source.name))
+
+    def afresh(self, seconds: float) -> Examiner:
+        """An examiner with this much time, for a process that has seen no instance."""
+        if self.has_been_called:
+            self.stop()
+        self.allow(seconds)
+        return Examiner(self, self.assignment.convention, self.assignment.accuracy)
+
+    def allow(self, seconds: float) -> None:
+        self._allowed = self.charged + seconds
 
     def send(self, request: Request, convention: Convention) -> None:
-        if time.monotonic() - self.waited > self.deadline:
+        if self.charged > self._allowed:
             raise OutOfTime
         super().send(request, convention)
 

@@ -31,11 +31,16 @@ class Item(NamedTuple):
     trial: Trial
     zero_excess: float
 
+    @property
+    def is_trivial(self) -> bool:
+        """Whether lam is so large that w = 0 is right."""
+        return self.ratio >= 1
+
 
 class Suite:
     def __init__(self, assignment: Assignment, *, practice: bool = False) -> None:
         self.assignment, self.family = assignment, assignment.family
-        self._stream = "practice" if practice else f"marking {assignment.seed}"
+        self._stream = "practice" if practice else f"marking {assignment.seed or 0}"
         self._small: dict[tuple[Any, ...], Trial] = {}
 
     @cached_property
@@ -47,6 +52,8 @@ class Suite:
             sizes = cycle(self.assignment.sizes)
             for i, recipe in enumerate(RECIPES[group]):
                 for ratio, (n, d) in zip(recipe.ratios, sizes, strict=False):
+                    if ratio >= 1 and self.family.form != "penalized":
+                        continue
                     size = (max(n // 2, 2), max(n, d)) if recipe.is_wide else (n, d)
                     name = f"{self._stream} {group} {i} {ratio}"
                     problem, excess = self._telling(name, recipe, ratio, *size, plain=False)
@@ -60,6 +67,13 @@ class Suite:
             self._small[key] = Trial(problem)
         return self._small[key]
 
+    def others_like(self, item: Item, count: int) -> Iterator[Trial]:
+        """More of the item's kind and size. They owe nothing to the marking seed."""
+        n, d = item.trial.problem.X.shape
+        for index in range(count):
+            name = f"like {item.recipe} {item.ratio} {index}"
+            yield Trial(self._telling(name, item.recipe, item.ratio, n, d, plain=False)[0])
+
     def _telling(
         self, name: str, recipe: Recipe, ratio: float, n: int, d: int, plain: bool
     ) -> tuple[Problem, float]:
@@ -70,7 +84,7 @@ class Suite:
                 Draft(self.family, rng, *self.family.fit(n, d), ratio), recipe, plain
             )
             drawn.append((problem, problem.certify(np.zeros(problem.w_shape), 1e-6).excess))
-            if drawn[-1][1] >= TELLING:
+            if drawn[-1][1] >= TELLING or ratio >= 1:
                 break
         return max(drawn, key=lambda pair: pair[1])
 
@@ -112,8 +126,12 @@ class Suite:
         else:
             draft.w = model.truth
         apply("signal")
+        if recipe.is_uncentred and self.assignment.columns != "standardised":
+            active = np.argsort(-np.abs(draft.w), kind="stable")[:ACTIVE]
+            means = draft.uniform(0.3, 0.5, len(active)).round(1 if plain else 2)
+            draft.X[:, active] += means * np.sign(draft.w[active])
         respond(draft, NOISE)
-        y = draft.y + 5.0 * ("offset" in recipe.traits)
+        y = draft.y + 5.0 if "offset" in recipe.traits and family.intercept else draft.y
         if "responses" in family.options:
             other = dot(draft.X, draft.w * draft.normal(draft.d)) + NOISE * draft.normal(draft.n)
             y = np.c_[y, other]
@@ -125,9 +143,9 @@ class Suite:
             parts["sample_weight"] = parts["sample_weight"] / parts["sample_weight"].mean()
         if "ridge" in parts and self.assignment.columns == "unit":
             parts["ridge"] /= draft.n
-        return self._pose(parts | {"X": draft.X, "y": y * recipe.y_scale}, draft.ratio)
+        return self._pose(parts | {"X": draft.X, "y": y * recipe.y_scale}, draft.ratio, plain)
 
-    def _pose(self, parts: dict[str, Any], ratio: float) -> Problem:
+    def _pose(self, parts: dict[str, Any], ratio: float, plain: bool) -> Problem:
         """At a level of three digits in the student's own convention."""
         family = self.family
         if family.form == "basis-pursuit":
@@ -136,6 +154,8 @@ class Suite:
         lasso = Penalized(**data, lam=0)
         factor = lam_factor(self.assignment.loss, lasso.n) / family.l1_ratio
         lam = float(f"{ratio * lasso.lam_max * factor or 1:.3g}") / factor
+        if ratio == 1:  # an example's digits must not put it below lam_max
+            lam = float(f"{1.01 * lasso.lam_max * factor:.3g}") / factor if plain else lasso.lam_max
         if family.form == "penalized":
             return family.pose(**parts | {"lam": lam})
         radius = float(np.abs(lasso.replace(lam=lam).solve().w).sum())

@@ -14,7 +14,8 @@ from theory_checks.errors import InputError
 from theory_checks.files import text_of
 from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.entries import Entry, in_folder, unzipped
-from theory_checks.grading.loading.script import CODE_SUFFIXES, Script, script_of
+from theory_checks.grading.loading.notebook import notebook_scripts
+from theory_checks.grading.loading.script import CODE_SUFFIXES, Script, plain_text
 
 MAX_FILE_BYTES = 50_000_000
 """Of a notebook with its pictures, or a zip."""
@@ -40,13 +41,13 @@ class Work(Struct):
 
 
 def read_work(entries: Iterable[Entry], assignment: Assignment) -> Work:
-    work = gather(entries)
+    work, function = gather(entries), re.escape(assignment.function)
 
     def rank(script: Script) -> tuple[bool, ...]:
         name, pattern = PurePosixPath(script.name.lower()), assignment.file.lower()
         named = fnmatchcase(name.name, PurePosixPath(pattern).name)
-        has = _defines(script, assignment.function)
-        imports = re.search(rf"\bimport .*\b{re.escape(assignment.function)}\b", script.text)
+        has = defines_function(script, assignment.function)
+        imports = re.search(rf"(?m)^[^#\n]*\bimport [^#\n]*\b{function}\b", script.text)
         return has or (named and bool(imports)), named, has
 
     work.scripts.sort(key=lambda script: (rank(script), -script.name.count("/")), reverse=True)
@@ -61,18 +62,22 @@ def read_work(entries: Iterable[Entry], assignment: Assignment) -> Work:
 def gather(entries: Iterable[Entry]) -> Work:
     work = Work()
     files = sorted((e for e in entries if e.name.rpartition("/")[2]), key=lambda e: not _is_code(e))
-    left = 2 * MAX_FILE_BYTES
+    left, replaced = 2 * MAX_FILE_BYTES, set[str]()
     for entry in _expanded(files[:MAX_FILES], work):
         try:
             if _is_code(entry):
                 if (left := left - entry.size) < 0:
                     raise OSError(f"{entry.name} is past the limit on the size of a submission")
-                work.scripts.append(_script(entry))
-                if sum(len(script.text) for script in work.scripts) > MAX_CODE_CHARACTERS:
-                    work.scripts.pop()
+                read, *written = _scripts(entry)
+                # As in Jupyter, a module that a cell writes replaces the file of that name.
+                names = {script.name for script in written}
+                kept = [script for script in work.scripts if script.name not in names]
+                scripts = [*kept, *written] if read.name in replaced else [*kept, read, *written]
+                if sum(len(script.text) for script in scripts) > MAX_CODE_CHARACTERS:
                     raise OSError(
                         f"{entry.name} is past {MAX_CODE_CHARACTERS:,} characters of code"
                     )
+                work.scripts, replaced = scripts, replaced | names
             else:
                 work.others.append(entry.name)
                 if entry.size + sum(map(len, work.data.values())) <= MAX_DATA_BYTES:
@@ -105,17 +110,20 @@ def _is_code(entry: Entry) -> bool:
     return entry.name.lower().endswith(CODE_SUFFIXES)
 
 
-def _script(entry: Entry) -> Script:
-    return script_of(entry.name, text_of(_bounded(entry).read()))
+def _scripts(entry: Entry) -> list[Script]:
+    text = text_of(_bounded(entry).read())
+    if entry.name.lower().endswith(".ipynb"):
+        return notebook_scripts(entry.name, text)
+    return [Script(entry.name, plain_text(text))]
 
 
-def _defines(script: Script, function: str) -> bool:
+def defines_function(script: Script, function: str) -> bool:
     name = re.escape(function)
     return bool(re.search(rf"(?m)^[ \t]*(def|class) +{name}\b|^{name} *=", script.text))
 
 
 def defines(entry: Entry, function: str) -> bool:
-    return any(_defines(script, function) for script in gather([entry]).scripts)
+    return any(defines_function(script, function) for script in gather([entry]).scripts)
 
 
 def entries_at(paths: Iterable[str | Path], what: str) -> Iterator[Entry]:

@@ -2,12 +2,14 @@
 
 import inspect
 import re
+from functools import partial, update_wrapper
 from typing import Any
 
 import numpy as np
 
-from theory_checks.grading.loading.answers import dense, find_answer, fits
+from theory_checks.grading.loading.answers import dense, find_answer, fits, split_intercept
 from theory_checks.grading.loading.calling import Calling, Value
+from theory_checks.grading.loading.module import Module
 from theory_checks.grading.loading.suspects import LEVEL, TOLERANCE
 
 ANY = "**"
@@ -21,8 +23,9 @@ TUNABLE = {
 class Adapter:
     """Takes an instance as the engine sends it. `parts` are the engine's keywords."""
 
-    def __init__(self, target: Any, calling: Calling, namespace: dict[str, Any]) -> None:
-        self.target, self.calling, self.namespace = target, calling, namespace
+    def __init__(self, target: Any, calling: Calling, module: Module, attribute: int) -> None:
+        self.attribute = attribute
+        self.target, self.calling, self.module = target, calling, module
         self.is_class = inspect.isclass(target)
         self.own = _parameters(target)
         self.last = _parameters(getattr(target, calling.method))[1:] if self.is_class else self.own
@@ -40,33 +43,35 @@ class Adapter:
             X[:, 0] = first
             step *= float(before / np.linalg.norm(X, 2)) ** 2
         shape = X.shape[1], *y.shape[1:]
+        data = X.copy(), y.copy()
         result, model = self.call(X, y, level, step, parts)
-        w, b = find_answer(result, model, calling, shape)
+        w, b = find_answer(result, model, calling, shape, self.attribute)
+        if calling.intercept == "separate" and not fits(w, shape):
+            joined = find_answer(result, model, calling, (shape[0] + 1, *shape[1:]))[0]
+            w, b = split_intercept(joined, *data) or (w, b)
+        elif not calling.returns_b:
+            b = None
         if first != 1 and fits(w, shape):
             w = dense(w).reshape(shape).copy()
             w[0] *= first
-        return (w, b) if calling.returns_b else w
+        return (w, b) if calling.intercept == "separate" else w
 
     def call(self, X: Any, y: Any, level: Any, step: float, parts: dict[str, Any]) -> Any:
         """What the call returned, and the object if the target is a class."""
         calling = self.calling
-        values = self._values(X, y, level, step, parts)
-
-        def value(item: Value) -> Any:
-            if not isinstance(item, str):
-                return item
-            return item[1:-1] if item.startswith("'") else values[item]
-
+        values = _values(calling, X, y, level, step, parts)
+        value = partial(_value, values)
         named = {"lam" if item == "radius" else item for item in calling.named()}
         data = [
             name for name in ("X", "y", "lam") if name not in named and values[name] is not None
         ]
         extras = {name: part for name, part in parts.items() if name not in named}
-        tuned = {kind: values[kind] for kind in TUNABLE if extras.pop(kind, None)}
+        tuned = {kind: values[kind] for kind in TUNABLE if extras.pop(kind, None) is not None}
         keywords = {name: part for name, part in extras.items() if {name, ANY} & {*self.last}}
         keywords |= {name: value(item) for name, item in calling.keywords.items()}
-        self.namespace.update({name: value(item) for name, item in calling.globals.items()})
-        function, model = self.target, None
+        if calling.of_the_module():
+            self.module.give({name: value(item) for name, item in calling.of_the_module().items()})
+        function, model = self.module.namespace[calling.function], None
         if self.is_class:
             extras["fit_intercept"] = calling.intercept == "separate"
             settings = {name: part for name, part in extras.items() if name in self.own}
@@ -80,26 +85,13 @@ class Adapter:
                 if "lam" in first and (name := next(filter(LEVEL.match, self.own), None)):
                     settings[name] = values[first.pop()]
                 early = [*map(value, first)]
-            model = _invoke(self.target, early, settings, tuned)
+            held = {name: value(item) for name, item in calling.of_the_object().items()}
+            model = _invoke(_holding(function, held), early, settings, tuned)
+            for name, given in held.items():
+                setattr(model, name, given)
             function = getattr(model, calling.method)
         arguments = data if calling.arguments is None else calling.arguments
         return _invoke(function, [*map(value, arguments)], keywords, tuned), model
-
-    def _values(self, X: Any, y: Any, level: Any, step: float, parts: Any) -> dict[str, Any]:
-        calling, (n, d) = self.calling, X.shape
-        if calling.y_shape == "column":
-            y = y.reshape(n, -1)
-        if step:
-            ridge = parts.get("ridge", (level or 0) * (1 - parts.get("l1_ratio", 1)))
-            step = float(1 / (np.max(parts.get("sample_weight", 1)) / step + ridge))
-        if calling.transpose:
-            X = np.ascontiguousarray(X.T)
-        if calling.sparse:
-            from scipy import sparse
-
-            X = sparse.csc_matrix(X)
-        values = {"X": X, "y": y, "lam": level, "radius": level, "N": n, "d": d, "none": None}
-        return values | dict(parts) | {"zeros": np.zeros((d, *y.shape[1:])), "step": step}
 
     def _share(self, data: list[str]) -> tuple[list[str], list[str]]:
         """X, y and lam, between a constructor and a method, by what the method takes."""
@@ -108,6 +100,56 @@ class Adapter:
         late = [name for name in data if name != "lam" and data_too]
         late += ["lam"] * ("lam" in data and any(map(LEVEL.match, takes)))
         return [name for name in data if name not in late], late
+
+
+def _values(
+    calling: Calling, X: Any, y: Any, level: Any, step: float, parts: Any
+) -> dict[str, Any]:
+    n, d = X.shape
+    if calling.y_shape == "column":
+        y = y.reshape(n, -1)
+    if step:
+        ridge = parts.get("ridge", (level or 0) * (1 - parts.get("l1_ratio", 1)))
+        step = float(1 / (np.max(parts.get("sample_weight", 1)) / step + ridge))
+    if calling.transpose:
+        X = np.ascontiguousarray(X.T)
+    if calling.sparse:
+        from scipy import sparse
+
+        X = sparse.csc_matrix(X)
+    values = {"X": X, "y": y, "lam": level, "radius": level, "N": n, "d": d, "none": None}
+    return values | dict(parts) | {"zeros": np.zeros((d, *y.shape[1:])), "step": step}
+
+
+def _value(values: dict[str, Any], item: Value) -> Any:
+    if not isinstance(item, str):
+        return item
+    return item[1:-1] if item.startswith("'") else values.get(item)
+
+
+def stand_ins(calling: Calling) -> dict[str, Any]:
+    """Values for the grader's globals while the script loads, before there is an instance."""
+    if not calling.of_the_module():
+        return {}
+    X = np.random.default_rng(0).standard_normal((12, 5))
+    values = _values(calling, X, X.sum(axis=1), 1.0, 0.01, {})
+    return {name: _value(values, item) for name, item in calling.of_the_module().items()}
+
+
+def _holding(cls: Any, held: dict[str, Any]) -> Any:
+    """The class, except that its constructor gets these attributes whatever it sets them to."""
+    if not held:
+        return cls
+
+    def construct(*args: Any, **keywords: Any) -> Any:
+        own = cls.__setattr__
+        cls.__setattr__ = lambda model, name, given: own(model, name, held.get(name, given))
+        try:
+            return cls(*args, **keywords)
+        finally:
+            cls.__setattr__ = own
+
+    return update_wrapper(construct, cls, updated=())
 
 
 def _is_setting(name: str) -> bool:

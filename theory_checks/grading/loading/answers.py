@@ -14,13 +14,13 @@ _USUAL = {
 
 
 def find_answer(
-    result: Any, model: Any, calling: Calling, shape: tuple[int, ...]
+    result: Any, model: Any, calling: Calling, shape: tuple[int, ...], attribute: int = 0
 ) -> tuple[Any, Any]:
     """As `returns` says or else by shape. What cannot be found is left for the engine to refuse."""
     names = calling.returns or (("w", "b") if calling.returns_b else ("w",))
     holder = result if model is None else model
     if calling.attributes or (model is not None and not calling.returns):
-        w, b = _held(holder, calling, shape)
+        w, b = _held(holder, calling, shape, attribute)
         if w is not None:
             return w, b
     is_sequence = isinstance(result, tuple | list)
@@ -43,7 +43,19 @@ def find_answer(
     return result if w is None else w, b
 
 
-def _held(holder: Any, calling: Calling, shape: tuple[int, ...]) -> tuple[Any, Any]:
+def split_intercept(joined: Any, X: Any, y: Any) -> tuple[Any, Any] | None:
+    """w and b from one vector, in which b is first or last: whichever fits y better."""
+    shape = X.shape[1] + 1, *y.shape[1:]
+    if not fits(joined, shape):
+        return None
+    both = dense(joined).reshape(shape)
+    readings = (both[1:], both[0]), (both[:-1], both[-1])
+    return min(readings, key=lambda pair: float(np.linalg.norm(y - X @ pair[0] - pair[1])))
+
+
+def _held(
+    holder: Any, calling: Calling, shape: tuple[int, ...], attribute: int = 0
+) -> tuple[Any, Any]:
     is_dict = isinstance(holder, dict)
 
     def candidates(part: str) -> Iterator[Any]:
@@ -52,6 +64,10 @@ def _held(holder: Any, calling: Calling, shape: tuple[int, ...]) -> tuple[Any, A
                 yield holder.get(spelling) if is_dict else getattr(holder, spelling, None)
 
     vectors = [item for item in candidates("w") if item is not None]
+    if attribute:  # the usual names have been tried, and one of its own may be the one meant
+        usual = next((item for item in vectors if fits(item, shape)), None)
+        own = [item for item in getattr(holder, "__dict__", {}).values() if fits(item, shape)]
+        vectors = [item for item in own if item is not usual][attribute - 1 : attribute]
     w = next((item for item in vectors if fits(item, shape)), vectors[0] if vectors else None)
     return w, next((item for item in candidates("b") if fits(item, shape[1:])), None)
 

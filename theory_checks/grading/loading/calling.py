@@ -8,6 +8,7 @@ from theory_checks.solvers.convention import Intercept
 
 Value = str | int | float | bool
 """A literal, text in single quotes, or the name of a value that each instance supplies."""
+SELF = "self."
 
 
 class Calling(Struct, frozen=True, kw_only=True):
@@ -32,6 +33,14 @@ class Calling(Struct, frozen=True, kw_only=True):
         first = self.constructor or ()
         passed = [*(first.values() if isinstance(first, dict) else first), *(self.arguments or ())]
         return [*passed, *self.keywords.values(), *self.globals.values()]
+
+    def of_the_module(self) -> dict[str, Value]:
+        return {name: item for name, item in self.globals.items() if not name.startswith(SELF)}
+
+    def of_the_object(self) -> dict[str, Value]:
+        """The `globals` that are attributes, such as self.X, by their own names."""
+        named = self.globals.items()
+        return {name.removeprefix(SELF): item for name, item in named if name.startswith(SELF)}
 
     def constant(self, n: int) -> float:
         """The entries of the first column, if that stands for the intercept."""

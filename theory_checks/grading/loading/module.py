@@ -7,7 +7,7 @@ import ast
 import contextlib
 import signal
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -18,6 +18,7 @@ from theory_checks.grading.loading.script import Script
 from theory_checks.grading.loading.statements import DEFINITIONS, IMPORTS, Statement, statements
 
 STATEMENT_SECONDS = 3.0
+"""Of processor time, which a busy machine does not stretch."""
 
 
 class TooSlow(BaseException):
@@ -33,6 +34,7 @@ class Module:
         for statement in self.statements:
             for name in statement.sets:
                 self._setting[name].append(statement)
+        self._given: set[str] = set()
         self.namespace.update(__file__=script.name, __getattr__=self._attribute)
 
     def _attribute(self, name: str) -> Any:
@@ -45,20 +47,41 @@ class Module:
             raise AttributeError(f"{self.script.name} does not define {name!r}")
         return self.namespace[name]
 
-    def need(self, *names: str, given: tuple[str, ...] = ()) -> None:
-        """Define these names as far as can be done. The grader sets those that are `given`."""
-        seen, waiting, chosen = {*names, *given}, [*names, "*"], set()
-        while waiting:
-            for statement in self.behind(waiting.pop()):
-                chosen.add(statement)
-                waiting += statement.reads.keys() - seen
-                seen.update(statement.reads)
-        self.wanted |= seen
-        if "xrange" in seen and not self.behind("xrange"):
+    def give(self, values: Mapping[str, Any]) -> None:
+        """Set globals that are the grader's, and compute again whatever was derived from them."""
+        self._given |= values.keys()
+        self.namespace.update(values)
+        stale, known = set(values), len(self.notes)
+        for statement in self.statements:
+            if statement.has_run and not stale.isdisjoint(statement.reads):
+                stale |= statement.sets | statement.changes
+                self._run(statement)
+        del self.notes[known:]  # the report on loading has been sent
+
+    def need(self, *names: str) -> None:
+        """Define these names as far as can be done."""
+        needed = self.closure([*names, "*"])
+        self.wanted |= needed
+        if "xrange" in needed and not self.behind("xrange"):
             self.namespace["xrange"] = range
             self.notes.append(Note("python-2", "it is written in Python 2", self.script.name))
-        for statement in self.statements:
-            if statement in chosen and not statement.has_run:
+        chosen = {statement for name in needed - self._given for statement in self.behind(name)}
+        self.run(statement for statement in self.statements if statement in chosen)
+
+    def closure(self, names: Iterable[str]) -> set[str]:
+        """These names, and those that their values are computed from."""
+        seen = set(names)
+        waiting = list(seen)
+        while waiting:
+            if (name := waiting.pop()) not in self._given:
+                for statement in self.behind(name):
+                    waiting += statement.reads.keys() - seen
+                    seen.update(statement.reads)
+        return seen
+
+    def run(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            if not statement.has_run:
                 statement.has_run = True
                 if isinstance(statement.node, DEFINITIONS):
                     ast.fix_missing_locations(OneElementArrays().visit(statement.node))
@@ -78,11 +101,13 @@ class Module:
         functions = {
             n: self.namespace[n] for n in statement.sets if callable(self.namespace.get(n))
         }
+        given = {name: self.namespace[name] for name in self._given & statement.sets}
         if not self._attempt(statement) and isinstance(node, DEFINITIONS) and self._trim(node):
             self._attempt(statement)
         for name, function in functions.items():
             if not callable(self.namespace.get(name)):  # as after lasso = lasso(X, y, 0.1)
                 self.namespace[name] = function
+        self.namespace.update(given)
 
     def _attempt(self, statement: Statement) -> bool:
         # Importing and compiling may take long, and do not survive being interrupted.
@@ -123,9 +148,9 @@ def _time_limit(seconds: float) -> Iterator[None]:
     def interrupt(*_: object) -> None:
         raise TooSlow(f"it ran for more than {seconds:g} s")
 
-    signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds, seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)

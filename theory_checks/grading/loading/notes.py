@@ -1,4 +1,4 @@
-"""What loading tells the grader. A submission could forge it, so no mark rises because of it."""
+"""What loading tells the grader. A submission could forge it, so no mark rises unreviewed."""
 
 from msgspec import Struct
 
@@ -12,10 +12,27 @@ class Note(Struct, frozen=True, omit_defaults=True):
     """The global names that it concerns."""
 
 
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """How a submission is read. Each field departs in one way from the usual reading."""
+
+    main: str | None = None
+    """Another file that defines the function."""
+    cut: tuple[str, int] | None = None
+    """A file, and the line from which the rest of it is left out."""
+    runs_everything: bool = False
+    """Otherwise only what the function depends on is run."""
+    attribute: int = 0
+    """Which to take, of an object's attributes that have the shape of w."""
+
+
 class Loading(Struct):
     notes: list[Note] = []
     failure: Note | None = None
     """Why there is no function to call."""
+    files: list[str] = []
+    """The scripts that were loaded."""
+    other_readings: list[Reading] = []
+    has_skipped: bool = False
 
     def first(self, *kinds: str) -> Note | None:
         return next((note for kind in kinds for note in self.notes if note.kind == kind), None)

@@ -12,6 +12,10 @@ MAX_REPAIRS = 300
 
 _MAGIC = [
     (r"^(\s*)%(?:time|prun)\s+(?=[^-\s])", r"\1"),
+    (
+        r"^(\s*)%run\s+(?:-\w\s+)*[\"']?(?:\./)?(\w+)(?:\.py|\.ipynb)?[\"']?\s*$",
+        r"\1from \2 import *",
+    ),
     (r"^(\s*)%pylab.*", r"\1import numpy as np; from numpy import *"),
     (r"^(\s*)(?:[%!?].*|\w+\s*=\s*[%!].*|[\w.]+\?+\s*|(?:pip|conda) install .*)$", r"\1pass"),
 ]

@@ -5,8 +5,10 @@ import os
 import resource
 import signal
 import site
+import stat
 import sys
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -57,20 +59,39 @@ def library_path() -> list[str]:
 
 
 def reading_rules(policy: Policy) -> list[landlock.Rule]:
-    libraries = [Path(entry) for entry in library_path()]
-    roots = {
-        path.resolve()
-        for path in (*libraries, Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib"))
-    } | {Path(path).resolve() for path in _SYSTEM}
-    hidden = {Path(path).resolve() for path in policy.private}
-    # Those of other Pythons may hold the same banned libraries.
-    others = [found for root in roots for found in root.glob("python3*/*-packages")]
-    for folder in {*libraries, *others}:
+    hidden = {Path(path).resolve() for path in policy.private} | _banned_paths(policy)
+    rules = {rule for root in _readable_roots() for rule in landlock.readable(root, hidden)}
+    return [*rules, (os.devnull, landlock.READ | landlock.WRITE)]
+
+
+def _readable_roots() -> set[Path]:
+    own = (*library_path(), f"{sys.prefix}/lib", f"{sys.base_prefix}/lib")
+    return {Path(path).resolve() for path in (*own, *_SYSTEM)}
+
+
+def _banned_paths(policy: Policy) -> set[Path]:
+    # The libraries of other Pythons may hold the same banned ones.
+    others = [found for root in _readable_roots() for found in root.glob("python3*/*-packages")]
+    paths = set()
+    for folder in {*map(Path, library_path()), *others}:
         for name in policy.banned:
             module = folder.joinpath(*name.split("."))
-            hidden |= {p.resolve() for p in (module, module.with_suffix(".py")) if p.exists()}
-    rules = {rule for root in roots for rule in landlock.readable(root, hidden)}
-    return [*rules, (os.devnull, landlock.READ | landlock.WRITE)]
+            compiled = module.parent.glob(f"__pycache__/{module.name}.*.pyc")
+            files = (module, module.with_suffix(".py"), *compiled)
+            paths |= {path.resolve() for path in files if path.exists()}
+    return paths
+
+
+@contextlib.contextmanager
+def closed_to_others(policy: Policy) -> Iterator[None]:
+    """Where file modes do the guarding, make the banned libraries root's alone for a while."""
+    paths = _banned_paths(policy) if policy.isolation == "account" else ()
+    modes = {path: stat.S_IMODE(path.stat().st_mode) for path in paths}
+    with contextlib.ExitStack() as restoring:
+        for path, mode in modes.items():
+            path.chmod(mode & stat.S_IRWXU)
+            restoring.callback(path.chmod, mode)
+        yield
 
 
 def confine(policy: Policy, rules: list[landlock.Rule], scratch: str) -> None:
