@@ -9,6 +9,11 @@ class Recipe(NamedTuple):
     ratios: tuple[float, ...] = (0.5, 0.2, 0.1)
     """lam / lam_max. A factor of 2 in lam hardly shows when lam is small."""
     y_scale: float = 1.0
+    offset: float = 0.0
+    """Added to y, if there is an intercept.
+
+    At 5, FISTA overshoots b so far that a course's stopping rule can end it at a turn, still wrong.
+    """
     is_wide: bool = False
     is_leading: bool = False
     """Whether the active features are the first ones."""
@@ -27,7 +32,7 @@ RECIPES = {
         Recipe(("ends-active",)),
         Recipe(ratios=(0.5, 0.2), is_uncentred=True),
         # Courses start their paths here. These come last: they earn no more than the others.
-        Recipe(("offset",), ratios=(1.0, 2.0), is_uncentred=True),
+        Recipe(ratios=(1.0, 2.0), offset=2.0),
     ),
     # A first sweep then overshoots with one sign only, so a stopping test without abs() shows.
     "signs": tuple(
@@ -45,7 +50,7 @@ RECIPES = {
         ),
     ),
     "scales": (Recipe(("uneven-columns",)),),
-    "intercept": (Recipe(("offset",), is_uncentred=True),),
+    "intercept": (Recipe(offset=2.0, is_uncentred=True),),
     # These fail right solvers that stop as courses teach, so they count only if chosen.
     "uncentred": (Recipe(("uncentred",)),),
     "high-correlation": (Recipe(("strongly-correlated",)),),

@@ -90,7 +90,7 @@ class Suite:
 
     def _draw(self, draft: Draft, recipe: Recipe, plain: bool) -> Problem:
         family = self.family
-        traits = [TRAITS[name] for name in recipe.traits if name != "offset"]
+        traits = [TRAITS[name] for name in recipe.traits]
         if "positive" in family.options:  # on a negative signal the answer would be w = 0
             traits = [trait for trait in traits if trait.name != "negative-signal"]
 
@@ -131,7 +131,7 @@ class Suite:
             means = draft.uniform(0.3, 0.5, len(active)).round(1 if plain else 2)
             draft.X[:, active] += means * np.sign(draft.w[active])
         respond(draft, NOISE)
-        y = draft.y + 5.0 if "offset" in recipe.traits and family.intercept else draft.y
+        y = draft.y + recipe.offset if family.intercept else draft.y
         if "responses" in family.options:
             other = dot(draft.X, draft.w * draft.normal(draft.d)) + NOISE * draft.normal(draft.n)
             y = np.c_[y, other]
