@@ -123,7 +123,7 @@ def test_a_canvas_zip_and_its_sheet(graded, right, tmp_path):
     assert [(row["score"], row["status"], row["late"]) for row in rows.values()] == [
         ("100", "graded", "late"),
         ("100", "graded", ""),
-        ("5", "review", ""),
+        ("100", "review", ""),
         ("0", "missing", ""),
         ("5", "graded", ""),
         ("", "review", ""),

@@ -329,7 +329,7 @@ def relative_lengths(X):
     return np.linalg.norm(X, axis=0) / (np.linalg.norm(X, axis=0).max() or 1.0)
 
 
-@fault("leaves out a needed feature")
+@fault()  # it fails too few instances for a cause to be tested
 def drops_very_short_columns(X, y, lam):
     return on(relative_lengths(X) > 2e-6, X, y, lam)
 
