@@ -116,6 +116,24 @@ def test_the_intercept_may_be_inside_w(mark, result, is_right, returns):
     assert (mark(code, intercept="separate", returns=returns).score == 100) == is_right
 
 
+@pytest.mark.parametrize("result", ["np.r_[b, w]", "np.r_[w, b]"])
+def test_b_is_found_where_a_shifted_w_would_do_nearly_as_well(mark, result):
+    code = f"""
+import numpy as np
+from scipy.optimize import lsq_linear
+
+def solve(X, y, lam, sparsity, smoothness):
+    A, I = X - X.mean(axis=0), np.eye(X.shape[1])
+    D = np.r_[sparsity * I, smoothness * np.diff(I, axis=0)]
+    R = np.linalg.inv(np.linalg.cholesky(A.T @ A))
+    u = lsq_linear(R @ D.T, R @ A.T @ y, (-lam, lam), method="bvls").x
+    w = R.T @ R @ (A.T @ y - D.T @ u)
+    b = np.mean(y - X @ w)
+    return {result}
+"""
+    assert mark(code, intercept="separate", penalty="fused").score == 100
+
+
 @pytest.mark.parametrize(
     ("before", "after", "flag"),
     [

@@ -121,12 +121,17 @@ def _other_readings(
     # The file with the right name may be the scaffold, and the work be beside it.
     others = [s.name for s in work.scripts[1:] if defines_function(s, assignment.function)]
     yield from (Reading(main=name) for name in others[:2] if name not in loading.files)
+    if assignment.intercept == "separate" and assignment.family.penalty != "l1":
+        # Under such a penalty one answer may not tell at which end of a vector b is.
+        yield from (Reading(b_at="first"), Reading(b_at="last"))
 
 
 def _condition(reading: Reading, source: Submitted) -> str:
     start = "it earns this mark only"
     if reading.main:
         return f"{start} if {reading.main} is the file meant, and not {source.name}"
+    if reading.b_at:
+        return f"{start} if the {reading.b_at} number of the vector that it returns is b"
     if reading.attribute:
         return f"{start} if w is in an attribute of an unusual name; see the key attributes"
     if reading.cut is None:

@@ -72,7 +72,7 @@ class Submitted:
             [*islice(other_readings(importer.modules, self.calling), MAX_READINGS)],
             bool(skipped(module)),
         )
-        adapter = Adapter(target, self.calling, module, self.reading.attribute)
+        adapter = Adapter(target, self.calling, module, self.reading)
 
         def solver(X: Any, y: Any, level: Any, step: float = 0, /, **parts: Any) -> Any:
             with out_of_sight("theory_checks"):

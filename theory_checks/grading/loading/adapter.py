@@ -10,6 +10,7 @@ import numpy as np
 from theory_checks.grading.loading.answers import dense, find_answer, fits, split_intercept
 from theory_checks.grading.loading.calling import Calling, Value
 from theory_checks.grading.loading.module import Module
+from theory_checks.grading.loading.notes import Reading
 from theory_checks.grading.loading.suspects import LEVEL, TOLERANCE
 
 ANY = "**"
@@ -23,8 +24,8 @@ TUNABLE = {
 class Adapter:
     """Takes an instance as the engine sends it. `parts` are the engine's keywords."""
 
-    def __init__(self, target: Any, calling: Calling, module: Module, attribute: int) -> None:
-        self.attribute = attribute
+    def __init__(self, target: Any, calling: Calling, module: Module, reading: Reading) -> None:
+        self.reading = reading
         self.target, self.calling, self.module = target, calling, module
         self.is_class = inspect.isclass(target)
         self.own = _parameters(target)
@@ -45,10 +46,10 @@ class Adapter:
         shape = X.shape[1], *y.shape[1:]
         data = X.copy(), y.copy()
         result, model = self.call(X, y, level, step, parts)
-        w, b = find_answer(result, model, calling, shape, self.attribute)
+        w, b = find_answer(result, model, calling, shape, self.reading.attribute)
         if calling.intercept == "separate" and not fits(w, shape):
             joined = find_answer(result, model, calling, (shape[0] + 1, *shape[1:]))[0]
-            w, b = split_intercept(joined, *data) or (w, b)
+            w, b = split_intercept(joined, *data, self.reading.b_at) or (w, b)
         elif not calling.returns_b:
             b = None
         if first != 1 and fits(w, shape):

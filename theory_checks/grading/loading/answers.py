@@ -43,14 +43,22 @@ def find_answer(
     return result if w is None else w, b
 
 
-def split_intercept(joined: Any, X: Any, y: Any) -> tuple[Any, Any] | None:
-    """w and b from one vector, in which b is first or last: whichever fits y better."""
+def split_intercept(joined: Any, X: Any, y: Any, b_at: str | None) -> tuple[Any, Any] | None:
+    """w and b from one vector, in which b is first or last: whichever is nearer to a solution."""
     shape = X.shape[1] + 1, *y.shape[1:]
     if not fits(joined, shape):
         return None
     both = dense(joined).reshape(shape)
-    readings = (both[1:], both[0]), (both[:-1], both[-1])
-    return min(readings, key=lambda pair: float(np.linalg.norm(y - X @ pair[0] - pair[1])))
+    splits = {"first": (both[1:], both[0]), "last": (both[:-1], both[-1])}
+    return splits[b_at] if b_at else min(splits.values(), key=lambda pair: _gap(X, y, *pair))
+
+
+def _gap(X: Any, y: Any, w: Any, b: Any) -> float:
+    """0 just when w and b solve the lasso at some lam. The fit alone would favour a larger w."""
+    residual = y - X @ w - b
+    pull = X.T @ residual
+    of_w = np.abs(pull).max() * np.abs(w).sum() - np.vdot(pull, w)
+    return float(of_w + len(y) * np.sum(residual.mean(axis=0) ** 2))
 
 
 def _held(

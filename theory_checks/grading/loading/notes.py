@@ -1,5 +1,7 @@
 """What loading tells the grader. A submission could forge it, so no mark rises unreviewed."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -23,6 +25,8 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """Otherwise only what the function depends on is run."""
     attribute: int = 0
     """Which to take, of an object's attributes that have the shape of w."""
+    b_at: Literal["first", "last"] | None = None
+    """Where b is in a vector that holds w too. Otherwise that is judged from each answer."""
 
 
 class Loading(Struct):
