@@ -57,11 +57,12 @@ def is_slow_progress(
     """Whether a feasible answer that is proved wrong could be a right method's, stopped short."""
     if not isinstance(problem, LeastSquares) or violation.best is None:
         return False
-    error = problem.objective(w, b) - violation.best.objective
+    reached = problem.objective(w, b)
+    error = reached - violation.best.objective
     if not error <= 2 * problem.scale:  # far worse than where it started
         return False
     stepped, stepped_b = _gradient_step(problem, w, b)
-    if problem.objective(w, b) - problem.objective(stepped, stepped_b) > most_gain * error:
+    if reached - problem.objective(stepped, stepped_b) > most_gain * error:
         return False
     if _has_dropped_a_column(problem, w, b, stepped, violation.excess):
         return False

@@ -16,6 +16,8 @@ from theory_checks.solvers.messages import Description
 STRUCTURES = {"groups": "groups", "parents": "tree", "sparsity": "fused", "smoothness": "fused"}
 """The penalty that each of these parameters describes."""
 MODELLED = ("fit_intercept", "l1_ratio", "positive", "weights", "ridge", *STRUCTURES)
+OF_THE_OBJECTIVE = (*MODELLED, "alpha", "radius")
+"""Parameters that pose our problem, so no experiment may change them."""
 
 
 def read_objective(options: Options, description: Description) -> tuple[Family, Convention]:

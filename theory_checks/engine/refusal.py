@@ -14,7 +14,7 @@ import numpy as np
 from theory_checks.engine.causes.study import SEVERAL
 from theory_checks.engine.diagnose import probe_problems, probes
 from theory_checks.engine.examiner import Examiner
-from theory_checks.engine.objective import MODELLED
+from theory_checks.engine.objective import OF_THE_OBJECTIVE
 from theory_checks.engine.other_objectives import as_counts, as_labels, named_objective
 from theory_checks.engine.trial import Finding
 from theory_checks.errors import InputError
@@ -134,7 +134,7 @@ def _refuse_a_number(
         name: value
         for name, value in description.parameters.items()
         if type(value) in (int, float) and value and np.isfinite(value)
-        if name not in (*MODELLED, "alpha", "radius")
+        if name not in OF_THE_OBJECTIVE
     }
 
     def felt_by(name: str, settings: dict[str, Any]) -> Iterator[Finding]:

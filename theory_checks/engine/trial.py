@@ -167,7 +167,7 @@ def request_for(trial: Trial, convention: Convention) -> Request:
     parts = problem.arguments()
     keywords = {"sample_weight": parts["sample_weight"]} if "sample_weight" in parts else {}
     if isinstance(problem, Penalized) and level is not None:
-        total = problem.n if problem.sample_weight is None else float(problem.sample_weight.sum())
+        total = problem.total_weight
         factor = lam_factor(convention.loss, total)
         level = level * factor / convention.l1_ratio
         keywords |= problem.penalty.arguments()

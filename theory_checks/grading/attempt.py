@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding
 from theory_checks.grading import helpers, review, scoring, wording
 from theory_checks.grading.examples import example_of
@@ -88,9 +87,8 @@ class Attempt:
 
     def _cause(self, explanation: Explanation, worst: Finding) -> Cause:
         """From here on the process sees marking instances, and nothing that it says is kept."""
-        assignment = self.assignment
-        self.session.allow(assignment.total_time)
-        examiner = Examiner(self.session, assignment.convention, assignment.accuracy)
+        self.session.allow(self.assignment.total_time)
+        examiner = self.session.new_examiner()
         with contextlib.suppress(OutOfTime):
             if worst.is_wrong_answer and (factor := pure_factor(examiner, self.suite)):
                 return self._deduct(factor, explanation.factor)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from theory_checks.errors import InputError
-from theory_checks.grading.gradebook import AFTER_GROUPS, BEFORE_GROUPS, Row, Run
+from theory_checks.grading.gradebook import Row, Run, our_headings
 from theory_checks.grading.mark import Status
 from theory_checks.grading.spreadsheet import (
     Cells,
@@ -48,9 +48,7 @@ def with_edits(written: Run, path: Path, groups: Sequence[str]) -> Run:
 
 def _read(grid: Grid, run: Run, groups: Sequence[str]) -> None:
     earlier = run.groups or {group for row in run.rows for group in row.groups} or groups
-    ours = [*BEFORE_GROUPS, *earlier, *AFTER_GROUPS]
-    if not any(row.team for row in run.rows):
-        ours.remove("team")
+    ours = our_headings(run.rows, earlier)
     columns = {name: j for name in ours if (j := grid.column(name)) is not None}
     added = _added_columns(grid, columns, taken={*ours, *groups})
     run.added = list(added)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from theory_checks.engine.causes.study import Cure
-from theory_checks.engine.examiner import Examiner
 from theory_checks.engine.trial import Finding, request_for
 from theory_checks.grading.assignment import Assignment
 from theory_checks.grading.mark import Example
@@ -23,7 +22,7 @@ def small_failure(
 ) -> Finding | None:
     """The engine's shrinker is not used: it would break promises such as unit columns."""
     (item, failure), assignment = failed, suite.assignment
-    examiner = Examiner(session, assignment.convention, assignment.accuracy)
+    examiner = session.new_examiner()
     margin = min(failure.certificate.excess / 2, 3 * assignment.accuracy)
     is_slow = failure.reply.trouble is Trouble.TIMED_OUT
     alike = [item, *(i for i in suite.items if i.recipe == item.recipe and i is not item)]

@@ -1,6 +1,6 @@
 """The gradebook: its rows, its record in run.json, and writing it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -95,10 +95,16 @@ class Change(NamedTuple):
         return f"{self.student}: {before} → {after} ({self.reason})"
 
 
-def write_gradebook(path: Path, run: Run) -> None:
-    headings = [*BEFORE_GROUPS, *run.groups, *AFTER_GROUPS]
-    if not any(row.team for row in run.rows):
+def our_headings(rows: Sequence[Row], groups: Iterable[str]) -> list[str]:
+    """The gradebook's columns, less those that the instructor added."""
+    headings = [*BEFORE_GROUPS, *groups, *AFTER_GROUPS]
+    if not any(row.team for row in rows):
         headings.remove("team")
+    return headings
+
+
+def write_gradebook(path: Path, run: Run) -> None:
+    headings = our_headings(run.rows, run.groups)
 
     def line(row: Row) -> Sequence[object]:
         cells: dict[str, object] = {group: row.groups.get(group) for group in run.groups}

@@ -54,6 +54,9 @@ class Session(Isolated):
         if self.has_been_called:
             self.stop()
         self.allow(seconds)
+        return self.new_examiner()
+
+    def new_examiner(self) -> Examiner:
         return Examiner(self, self.assignment.convention, self.assignment.accuracy)
 
     def allow(self, seconds: float) -> None:

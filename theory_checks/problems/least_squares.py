@@ -102,6 +102,11 @@ class LeastSquares(Problem):
         """A size for y from lam or the radius, for when y itself is zero."""
 
     @property
+    def total_weight(self) -> float:
+        """Σs, which takes the place of N in a loss factor."""
+        return self.n if self.sample_weight is None else float(self.sample_weight.sum())
+
+    @property
     def ridge_weights(self) -> Array:
         """u: each column's factor in the ridge term."""
         return np.ones(self.d)

@@ -45,7 +45,7 @@ class Penalized(LeastSquares):
         weighted_ridge: bool = False,
     ) -> None:
         super().__init__(X, y, intercept=intercept, sample_weight=sample_weight, responses=True)
-        rows = self.n if self.sample_weight is None else float(self.sample_weight.sum())
+        rows = self.total_weight
         factor = 1 if loss == "1/2N" else lam_factor(loss_named(loss), rows)
         self.lam = nonnegative(lam, "lam") / factor
         self.ridge = nonnegative(ridge, "ridge") / factor

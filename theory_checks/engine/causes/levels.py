@@ -97,8 +97,7 @@ def _product(constant: float, law: str) -> str:
 
 
 def _to_solvers_units(problem: Any, convention: Convention) -> float:
-    weights = problem.sample_weight
-    return lam_factor(convention.loss, problem.n if weights is None else float(weights.sum()))
+    return lam_factor(convention.loss, problem.total_weight)
 
 
 def implied_level(answer: Answer) -> float:
@@ -121,8 +120,7 @@ def another_loss(study: Study) -> Proposals:
         return lam_factor(given, n) / lam_factor(loss, n)
 
     def with_loss(loss: str, a: Answer) -> Answer:
-        weights = a.problem.sample_weight
-        factor = ratio(loss, a.problem.n if weights is None else float(weights.sum()))
+        factor = ratio(loss, a.problem.total_weight)
         problem = a.problem.replace(lam=a.problem.lam * factor, ridge=a.problem.ridge * factor)
         return a._replace(problem=problem)
 

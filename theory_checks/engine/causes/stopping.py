@@ -18,7 +18,7 @@ from theory_checks.engine.causes.study import (
     pull,
 )
 from theory_checks.engine.edits import rescaled
-from theory_checks.engine.objective import MODELLED
+from theory_checks.engine.objective import OF_THE_OBJECTIVE
 from theory_checks.engine.trial import Finding, at_level, level_of
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.problems import Penalized, Problem
@@ -183,7 +183,7 @@ def tighter_settings(study: Study) -> Proposals:
 def a_changed_setting(study: Study) -> Proposals:
     description = study.examiner.runner.describe()
     for name, default in description.customised.items():
-        if name not in (*MODELLED, "alpha", "radius"):
+        if name not in OF_THE_OBJECTIVE:
             text = f"it is right with {name} at its default, {default!r}"
             yield Diagnosis("setting", text, study.right_with(settings={name: default}))
 
