@@ -15,7 +15,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 import theory_checks as tc
@@ -83,7 +82,7 @@ def value_of(formula, problem):
 )
 def another_level(f, name, formula, loss):
     if loss:
-        convention = msgspec.structs.replace(f.judge.convention, loss=loss)
+        convention = f.judge.convention.but(loss=loss)
         if not Judge(f.judge.runner, convention, f.accuracy).ask(f.trial).verdict:
             return False
     return f.optimal_with_b(**{name: getattr(f.p, name) * value_of(formula, f.p)})

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 Names = str | Iterable[str]
 File = str | os.PathLike[str] | None
 SOLVER, INSTANCES, REPORTS, WORKERS = "what it solves", "what it is tried on", "reports", "workers"
-"""The headings of the help."""
+VERSIONS = "two versions"
+"""The headings of the help. The options under the last are for `compare` alone."""
 
 
 def _names(value: Names) -> tuple[str, ...]:
@@ -83,6 +84,10 @@ def _size(value: str | tuple[int, int] | None) -> tuple[int, int] | None:
 
 def _path(value: File) -> str | None:
     return None if value is None else os.fspath(value)
+
+
+def _columns(value: str | int | Iterable[str | int]) -> tuple[str, ...]:
+    return _names(map(str, [value] if isinstance(value, str | Integral) else value))  # type: ignore[arg-type]
 
 
 def _column(value: str | int | None) -> str | None:
@@ -186,12 +191,22 @@ class Options:
     data: str | None = field(
         default=None,
         converter=_path,
-        metadata=_flag(INSTANCES, "FILE", "your own table (CSV, xlsx or npz), along a grid of lam"),
+        metadata=_flag(INSTANCES, "FILE", "your own table, along a grid of lam"),
     )
     target: str | None = field(
         default=None,
         converter=_column,
-        metadata=_flag(INSTANCES, "COLUMN", "the column of --data that is y"),
+        metadata=_flag(INSTANCES, "COLUMN", "the column of --data that is y, by name or from 1"),
+    )
+    select: tuple[str, ...] = field(
+        default=(),
+        converter=_columns,
+        metadata=_flag(INSTANCES, "COLUMN", "make X of these columns of --data alone"),
+    )
+    drop: tuple[str, ...] = field(
+        default=(),
+        converter=_columns,
+        metadata=_flag(INSTANCES, "COLUMN", "leave this column of --data out"),
     )
     cases: str | None = field(
         default=None,
@@ -202,6 +217,18 @@ class Options:
         default=None,
         converter=_path,
         metadata=_flag(INSTANCES, "REPORT.json", "accept the failures of this earlier report"),
+    )
+    old_revision: str | None = field(
+        default=None, metadata=_flag(VERSIONS, "REV", "take the old side from this git revision")
+    )
+    old_python: str | None = field(
+        default=None,
+        converter=_path,
+        metadata=_flag(VERSIONS, "PATH", "run the old side with this Python or environment"),
+    )
+    max_slowdown: float | None = field(
+        default=None,
+        metadata=_flag(VERSIONS, "R", "fail if it is proved over R times slower", type=float),
     )
     json: File = field(default=None, metadata=_flag(REPORTS, "FILE", "write the report as JSON"))
     junit: File = field(default=None, metadata=_flag(REPORTS, "FILE", "write it as JUnit XML"))
@@ -227,8 +254,11 @@ class Options:
                 raise InputError(
                     f"{name} must be a whole number from {least} to 2**63 - 1, not {count!r}"
                 )
-        if (self.data is None) != (self.target is None):
-            raise InputError("--data and --target go together: give the file and its column for y")
+        if self.data is None and (self.target is not None or self.select or self.drop):
+            raise InputError("--target, --select and --drop name columns of a file: give --data")
+        slowdown = self.max_slowdown
+        if slowdown is not None and not (isinstance(slowdown, Real) and 1 <= slowdown <= 1e6):
+            raise InputError(f"max-slowdown must be a ratio from 1 to 1e6, not {slowdown!r}")
         if not self.isolate and ((self.jobs or 1) > 1 or self.scheduler):
             raise InputError("isolate=False calls the solver in this process, so jobs must be 1")
 
@@ -263,10 +293,15 @@ def flag_of(keyword: str, prefix: str = "") -> str:
     return f"--{prefix}{'param' if keyword == 'params' else keyword}".replace("_", "-")
 
 
+def under(heading: str) -> list[str]:
+    """The names of the options with this heading."""
+    return [each.name for each in fields(Options) if each.metadata.get("heading") == heading]
+
+
 def add_flags(adder: Callable[[str], Callable[..., Any]], *names: str, prefix: str = "") -> None:
-    """Declare these options, or all. `adder` gives the `add_argument` for a heading."""
+    """Declare these options, or those of `check`. `adder` gives the `add_argument` for a heading."""
     for each in fields(Options):
-        if each.metadata and (each.name in names or not names):
+        if each.metadata and (each.name in names if names else each.name not in under(VERSIONS)):
             settings = dict(each.metadata)
             if each.default == ():
                 settings |= {"action": "append", "help": f"{settings['help']} (repeatable)"}

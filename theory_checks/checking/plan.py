@@ -11,21 +11,17 @@ from theory_checks.checking.checks import CHECKS
 from theory_checks.checking.infer.by_experiment import identified
 from theory_checks.checking.infer.from_parameters import mismatch
 from theory_checks.checking.infer.refusal import refuse_on_probes
+from theory_checks.checking.on_data import batch_on_data
 from theory_checks.errors import InputError, unknown
 from theory_checks.instances import Family
-from theory_checks.instances.data_path import data_path
 from theory_checks.io import json_files
 from theory_checks.judging.judge import Judge
-from theory_checks.judging.trial import Trial
 from theory_checks.options import Options
-from theory_checks.records.report import DATA, SAVED
+from theory_checks.records.report import SAVED
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Description
 from theory_checks.solvers.process.runners import InProcess, Isolated, Runner
 from theory_checks.solvers.sources import AtHand, Named
-
-GRID = {"quick": 8, "standard": 20, "thorough": 100}
-NAMED_COLUMNS = 10
 
 
 @contextmanager
@@ -65,8 +61,8 @@ def plan_for(source: Named | AtHand, options: Options, runner: Runner) -> Plan:
     batches = []
     if options.cases is not None:
         batches.append(_saved_cases(Path(options.cases), family, description))
-    if options.data and options.target is not None:
-        batches.append(_on_data(options.data, options.target, options, family))
+    if options.data:
+        batches.append(batch_on_data(options.data, options, family))
     batches += batches_for(options, family, convention, description)
     return Plan(source, options, description, family, convention, tuple(batches))
 
@@ -83,20 +79,3 @@ def _saved_cases(folder: Path, family: Family, description: Description) -> Batc
         else:
             trials.append(trial)
     return Batch(SAVED, len(trials), given=tuple(trials), notes=tuple(notes))
-
-
-def _on_data(file: str, target: str, options: Options, family: Family) -> Batch:
-    from theory_checks.instances.tables import read_table
-
-    table = read_table(file, target)
-    path = data_path(table.X, table.y, family, GRID[options.effort])
-    trials = (
-        *(Trial(problem, "data") for problem in path.grid),
-        *(Trial(p, "data", may_crawl=True, limit=options.timeout, edition=2) for p in path.below),
-    )
-    notes = []
-    if idle := [name for name, did in zip(table.columns, path.entered, strict=True) if not did]:
-        names = ", ".join(map(repr, idle[:NAMED_COLUMNS]))
-        more = f" and {len(idle) - NAMED_COLUMNS:,} more" if idle[NAMED_COLUMNS:] else ""
-        notes.append(f"these columns never entered the path: {names}{more}")
-    return Batch(DATA, len(trials), given=trials, notes=tuple(notes))

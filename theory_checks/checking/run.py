@@ -18,11 +18,12 @@ from theory_checks.checking.provenance import code_of
 from theory_checks.checking.schedule import Progress, run_batches
 from theory_checks.checking.tally import Tally
 from theory_checks.diagnosis.triage import Explained, Triage
+from theory_checks.errors import InputError
 from theory_checks.io import json_files
 from theory_checks.judging.finding import Failure
 from theory_checks.judging.judge import Judge
 from theory_checks.judging.trial import EDITION
-from theory_checks.options import Options
+from theory_checks.options import VERSIONS, Options, flag_of, under
 from theory_checks.outcome import Verdict
 from theory_checks.records.case import CASES
 from theory_checks.records.report import (
@@ -43,6 +44,8 @@ UNPOSED_CASES = "unposed"
 
 
 def check(solver: Any, options: Options, progress: Progress | None = None) -> Report:
+    if given := [name for name in under(VERSIONS) if getattr(options, name) is not None]:
+        raise InputError(f"{flag_of(given[0])} is an option of compare")
     source = source_of(solver)
     with running(source, options) as runner:
         return run(plan_for(source, options, runner), runner, progress)

@@ -3,12 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from theory_checks.cli.running import SOLVER, add_options, run_and_print
+from theory_checks.options import VERSIONS, under
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help=SOLVER)
     parser.add_argument("new", metavar="NEW", help="the same, after the change")
     add_options(parser)
+    add_options(parser, *under(VERSIONS))
 
 
 def run(args: Namespace) -> int:

@@ -19,7 +19,7 @@ from theory_checks.solvers.messages import Request
 
 SLOW_SUITES = ("hard", "extreme", "data")
 """Where a problem's short or uncentred columns excuse slow progress."""
-EDITION = 2
+EDITION = 3
 """Of the corpus. Raise it when instances are added, and mark their trials with it."""
 
 

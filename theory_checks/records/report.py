@@ -93,6 +93,8 @@ class Result(Struct, kw_only=True):
     seconds: float = 0.0
     """The solver's own time."""
     left_out: int = 0
+    reached: list[str] = []
+    """For the suite `large`: the rungs of its ladder that the solver had time and memory for."""
     note: str | None = None
     """Why instances were left out, vacuous or inconclusive."""
     accepted: int = 0

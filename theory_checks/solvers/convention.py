@@ -1,8 +1,8 @@
 """How a solver is called, and where its answer is. `check` and `grade` both describe it so."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Value = str | int | float | bool
 """A literal, text in single quotes, or the name of a value that each instance supplies."""
@@ -25,6 +25,9 @@ class Calling(Struct, frozen=True, kw_only=True):
     transpose: bool = False
     sparse: bool = False
     loss: str = "1/2N"
+
+    def but(self, **changes: Any) -> Self:
+        return structs.replace(self, **changes)
 
     def passed(self) -> list[Value]:
         """Every value that it passes by name or position."""

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from itertools import islice
 
-import msgspec
-
 from theory_checks.checking.infer.from_parameters import read_objective
 from theory_checks.diagnosis.causes.study import SEVERAL
 from theory_checks.diagnosis.probes import probe_problems, probes
@@ -32,7 +30,7 @@ def identified(options: Options, runner: Runner) -> tuple[Family, Convention]:
     if _wants_several_responses(judge, family):
         family = replace(family, options=frozenset({"responses"}))
     if family.l1_ratio < 1 and _ignores_l1_ratio(judge, family, description):
-        return replace(family, l1_ratio=1.0), msgspec.structs.replace(convention, l1_ratio=1.0)
+        return replace(family, l1_ratio=1.0), convention.but(l1_ratio=1.0)
     if family.l1_ratio < 1 and _weights_its_ridge_term(judge, family, description):
         family = replace(family, weighted_ridge=True)
     return family, convention

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import permutations
 
 import numpy as np
-from msgspec.structs import replace
 
 from theory_checks.diagnosis.causes.study import SEVERAL, Cure, Diagnosis, Proposals, Study, cause
 from theory_checks.instances import Family
@@ -112,7 +111,7 @@ def another_loss(study: Study) -> Proposals:
         return a.with_problem(lam=a.problem.level * factor, ridge=a.problem.ridge * factor)
 
     def is_right_with(loss: str, finding: Finding) -> bool:
-        told = Judge(judge.runner, replace(judge.convention, loss=loss), judge.accuracy)
+        told = Judge(judge.runner, judge.convention.but(loss=loss), judge.accuracy)
         fits = study.optimal_for(partial(with_loss, loss))
         return fits(finding) and bool(told.ask(finding.trial).verdict)
 
