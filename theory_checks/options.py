@@ -299,7 +299,7 @@ def under(heading: str) -> list[str]:
 
 
 def add_flags(adder: Callable[[str], Callable[..., Any]], *names: str, prefix: str = "") -> None:
-    """Declare these options, or those of `check`. `adder` gives the `add_argument` for a heading."""
+    """Declare these options, or those of `check`. `adder` gives a heading's `add_argument`."""
     for each in fields(Options):
         if each.metadata and (each.name in names if names else each.name not in under(VERSIONS)):
             settings = dict(each.metadata)

@@ -9,8 +9,8 @@ from hypothesis import given
 import theory_checks as tc
 from theory_checks.checking.batches import CORPUS
 from theory_checks.instances import SUITES, Family, Spec, build, corpus
-from theory_checks.instances.build import fingerprint
 from theory_checks.instances.draft import TRAITS
+from theory_checks.instances.fingerprint import fingerprint
 from theory_checks.instances.properties import properties_of
 from theory_checks.strategies import designs, problems
 

@@ -1,6 +1,5 @@
 """From a spec to a problem, and the fixed corpus."""
 
-import hashlib
 import random
 import threading
 from collections.abc import Iterator, Sequence
@@ -184,12 +183,3 @@ def _several_responses(draft: Draft) -> Array:
         for _ in range(1 + draft.index(2))
     ]
     return np.where(draft.y.any(), np.column_stack([draft.y, *others]), 0.0)
-
-
-def fingerprint(problem: Problem) -> str:
-    """Names a problem by its content, to single precision, so that it travels between machines."""
-    digest = hashlib.blake2b(f"{problem.form} {problem.n}".encode(), digest_size=8)
-    for value in problem.arguments().values():
-        plain = isinstance(value, np.ndarray | float)
-        digest.update(np.float32(value).tobytes() if plain else repr(value).encode())
-    return digest.hexdigest()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from theory_checks.instances import Instance
-from theory_checks.instances.build import fingerprint
+from theory_checks.instances.fingerprint import fingerprint
 from theory_checks.judging.check import PLAIN, Check
 from theory_checks.problems import Problem
 from theory_checks.problems.loss import lam_factor
