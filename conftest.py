@@ -8,6 +8,9 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import venv
+
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -46,3 +49,14 @@ def solver_file(scratch):
         return name
 
     return write
+
+
+@pytest.fixture
+def bare_environment(tmp_path_factory):
+    """A virtual environment that has NumPy and nothing else."""
+    folder = tmp_path_factory.mktemp("environment")
+    venv.create(folder, symlinks=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    for part in Path(np.__file__).parents[1].glob("numpy*"):
+        (packages / part.name).symlink_to(part)
+    return folder

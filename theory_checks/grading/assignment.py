@@ -4,13 +4,13 @@ import math
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from theory_checks.checking.checks import CHECKS
 from theory_checks.errors import InputError, unknown
@@ -47,7 +47,8 @@ class Helper(Struct, frozen=True):
     weight: Positive = 2.0
 
 
-class Assignment(Calling, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Assignment(Calling):
     file: str
     function: str
     title: str = "Lasso"
@@ -78,7 +79,7 @@ class Assignment(Calling, frozen=True, kw_only=True):
 
     @property
     def convention(self) -> Convention:
-        keys = {name: getattr(self, name) for name in Calling.__struct_fields__}
+        keys = {key.name: getattr(self, key.name) for key in fields(Calling)}
         level_name = FORMS[self.form].level_name
         return Convention(**keys, level_name=level_name, l1_ratio=self.l1_ratio, guesses=True)
 
@@ -135,8 +136,7 @@ def read_assignment(path: str | Path) -> Assignment:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     folder = path.absolute().parent
-    return msgspec.structs.replace(
-        assignment,
+    return assignment.but(
         solution=assignment.solution and str(folder / assignment.solution),
         support=tuple(str(folder / name) for name in assignment.support),
     )
@@ -144,7 +144,7 @@ def read_assignment(path: str | Path) -> Assignment:
 
 def _normalised(keys: dict[str, Any]) -> dict[str, Any]:
     """With the shorthands spelt out."""
-    _known("key", keys, Assignment.__struct_fields__)
+    _known("key", keys, [key.name for key in fields(Assignment)])
     for name, meaning in (
         ("file", 'the name of the file to mark, such as "lasso.py" or "*.ipynb"'),
         ("function", "the name of the function or class to call"),
@@ -175,7 +175,7 @@ def _normalised(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _convert(keys: dict[str, Any]) -> Assignment:
-    for key in msgspec.structs.fields(Assignment):
+    for key in fields(Assignment):
         if get_origin(key.type) is Literal and key.name in keys:
             _known(key.name, [keys[key.name]], get_args(key.type))
     try:

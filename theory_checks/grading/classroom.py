@@ -63,7 +63,7 @@ def grade(
         raise InputError("--column names a column of the sheet, so give --sheet too")
     export = read_sheet(Path(sheet), rules.title, column, rules.points) if sheet else None
     folder = MarksFolder(out, rules, has_sheet=export is not None)
-    rules = replace(rules, seed=folder.seed)
+    rules = rules.but(seed=folder.seed)
     given = (assignment, out, sheet, rules.solution, *rules.support)
     own_files = [Path(path).resolve() for path in given if path]
     private = map(str, [*own_files, Path(submissions).resolve()])

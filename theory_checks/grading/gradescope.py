@@ -39,11 +39,11 @@ def write_bundle(assignment_path: str | Path, path: str | Path) -> str:
     """Write the zip, without the solution, and say how the assignment was checked."""
     assignment = read_assignment(assignment_path)
     if assignment.seed is None:
-        assignment = msgspec.structs.replace(assignment, seed=secrets.randbelow(10**15))
+        assignment = assignment.but(seed=secrets.randbelow(10**15))
     # Only the instructor's own solution runs here.
     checked = check_assignment(Marker.of(assignment, "landlock" if can_isolate() else "none"))
     support = tuple(Path(name).name for name in assignment.support)
-    bundle = Bundle(assignment=msgspec.structs.replace(assignment, solution=None, support=support))
+    bundle = Bundle(assignment=assignment.but(solution=None, support=support))
     required = metadata.requires("theory-checks") or ()
     needed = [re.split(r"[^\w.-]", line)[0] for line in required if ";" not in line]
     installed = [name for name in OFTEN_USED if any(metadata.distributions(name=name))]
@@ -71,7 +71,7 @@ def autograde(root: Path) -> None:
     """Mark root/submission, and write root/results/results.json."""
     assignment = json_files.load(Bundle, root / "source/assignment.json").assignment
     support = tuple(str(root / "source/support" / name) for name in assignment.support)
-    assignment = msgspec.structs.replace(assignment, support=support)
+    assignment = assignment.but(support=support)
     # Gradescope runs this as root, in a container that may lack Landlock.
     isolation: Isolation = "account" if os.geteuid() == 0 and not can_isolate() else "landlock"
     work = read_work(in_folder(root / "submission"), assignment)

@@ -69,9 +69,10 @@ class Caller:
     ) -> Reply:
         began = time.perf_counter()
         with (
-            warnings.catch_warnings(record=True, action="default") as caught,
+            warnings.catch_warnings(record=True) as caught,
             self.loaded.ready(resolved(values, convention.module_globals())) as solver,
         ):
+            warnings.simplefilter("default")
             call = self._fit if is_estimator(solver) and not convention.guesses else self._function
             try:
                 read = call(solver, request, convention, values, parts)

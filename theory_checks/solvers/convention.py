@@ -1,24 +1,27 @@
 """How a solver is called, and where its answer is. `check` and `grade` both describe it so."""
 
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec import Struct, structs
+if TYPE_CHECKING:
+    from typing import Self
 
 Value = str | int | float | bool
 """A literal, text in single quotes, or the name of a value that each instance supplies."""
 SELF = "self."
 
 
-class Calling(Struct, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Calling:
     """The part of a convention that an assignment file spells out, under these keys."""
 
     arguments: tuple[Value, ...] | None = None
-    keywords: dict[str, Value] = {}
+    keywords: dict[str, Value] = field(default_factory=dict)
     constructor: tuple[Value, ...] | dict[str, Value] | None = None
     method: str = "fit"
-    globals: dict[str, Value] = {}
+    globals: dict[str, Value] = field(default_factory=dict)
     returns: tuple[str, ...] = ()
-    attributes: dict[str, str] = {}
+    attributes: dict[str, str] = field(default_factory=dict)
     intercept: Literal["none", "separate", "first-column"] = "none"
     columns: Literal["standardised", "unit", "any"] = "any"
     y_shape: Literal["vector", "column"] = "vector"
@@ -26,8 +29,8 @@ class Calling(Struct, frozen=True, kw_only=True):
     sparse: bool = False
     loss: str = "1/2N"
 
-    def but(self, **changes: Any) -> Self:
-        return structs.replace(self, **changes)
+    def but(self, **changes: Any) -> "Self":
+        return replace(self, **changes)
 
     def passed(self) -> list[Value]:
         """Every value that it passes by name or position."""
@@ -52,14 +55,15 @@ class Calling(Struct, frozen=True, kw_only=True):
         return self.intercept == "separate" and ("b" in self.returns or not self.returns)
 
 
-class Convention(Calling, frozen=True, kw_only=True):
+@dataclass(frozen=True, kw_only=True)
+class Convention(Calling):
     level_name: str | None = "lam"
     """By this the level goes among the `arguments`, or among an estimator's parameters."""
     l1_ratio: float = 1.0
     """Below 1, the solver is given lam / l1_ratio, as scikit-learn's elastic net is."""
     built_in: tuple[str, ...] = ()
     """The parts of a problem, such as "groups", that it knows. The others it gets as keywords."""
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = field(default_factory=dict)
     """Parameters that the problem dictates, such as an estimator's fit_intercept."""
     path: bool = False
     """Whether a function always takes a decreasing array of lam, and returns a matrix."""

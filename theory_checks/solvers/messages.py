@@ -1,20 +1,23 @@
 """What passes between the oracle and a solver's process.
 
 Requests are pickled, since the child trusts its parent. What comes back is MessagePack, decoded
-into these types and no others.
+into these types and no others. A new field needs only a type and a default: plain data, `Packed`
+for an array, or lists and dicts of these.
 """
 
 import struct
 import traceback
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum
 from types import ModuleType
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from theory_checks.numerics.arrays import Array
+
+if TYPE_CHECKING:
+    from typing import Self
 
 LENGTH = struct.Struct("!Q")
 """Each message is preceded by its length."""
@@ -52,45 +55,49 @@ class Request:
     """Seconds, in place of the usual time limit, for a call that a right solver may never end."""
 
 
-class Packed(Struct, array_like=True):
+class Packed(NamedTuple):
     shape: tuple[int, ...]
     data: bytes
 
     @classmethod
-    def of(cls, array: Array) -> Self:
+    def of(cls, array: Array) -> "Self":
         return cls(array.shape, array.tobytes())
 
     def array(self) -> Array:
         return np.frombuffer(self.data).reshape(self.shape)
 
 
-class Trouble(StrEnum):
+class Trouble(str, Enum):
     RAISED = "raised"
     UNUSABLE = "unusable"
     EXITED = "exited"
     DIED = "died"
     TIMED_OUT = "timed out"
 
+    def __str__(self) -> str:
+        return self.value
 
-class Module(Struct, frozen=True, array_like=True):
+
+class Module(NamedTuple):
     name: str
     file: str
     version: str | None
 
 
-class Description(Struct):
+@dataclass
+class Description:
     """What can be told about a solver without calling it."""
 
     is_estimator: bool = False
-    parameters: dict[str, Any] = {}
+    parameters: dict[str, Any] = field(default_factory=dict)
     """Each with its value as plain data, or as its type's name in angle brackets."""
-    required: list[str] = []
+    required: list[str] = field(default_factory=list)
     takes_any: bool = False
-    customised: dict[str, Any] = {}
+    customised: dict[str, Any] = field(default_factory=dict)
     """The defaults of the parameters that were given other values."""
-    fit_parameters: list[str] = []
-    tags: list[str] = []
-    version: dict[str, str] = {}
+    fit_parameters: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    version: dict[str, str] = field(default_factory=dict)
     home: str = ""
     """The module that defines it."""
     loading: bytes = b""
@@ -102,7 +109,8 @@ class Description(Struct):
         return {*self.parameters, *self.required}
 
 
-class Raised(Struct, frozen=True):
+@dataclass(frozen=True)
+class Raised:
     """What is known of an exception besides its words."""
 
     kind: str
@@ -114,7 +122,7 @@ class Raised(Struct, frozen=True):
     """Whether it says that the solver did not converge."""
 
     @classmethod
-    def of(cls, error: BaseException, gave_up: bool = False) -> Self:
+    def of(cls, error: BaseException, gave_up: bool = False) -> "Self":
         missing = owner = ""
         if isinstance(error, NameError | AttributeError | ImportError):
             missing = str(error.name or "")
@@ -127,7 +135,8 @@ class Raised(Struct, frozen=True):
         return cls(type(error).__name__, missing[:200], owner[:200], gave_up)
 
 
-class Place(Struct, frozen=True):
+@dataclass(frozen=True)
+class Place:
     file: str
     line: int
 
@@ -135,7 +144,8 @@ class Place(Struct, frozen=True):
         return f"{self.file}:{self.line}"
 
 
-class Reply(Struct, omit_defaults=True):
+@dataclass
+class Reply:
     """An answer to a request, or the description of a solver just loaded, or else trouble."""
 
     w: Packed | None = None
@@ -150,9 +160,9 @@ class Reply(Struct, omit_defaults=True):
     """A warning that it did not converge."""
     watched: bool = False
     """Whether it was passed anything that it must leave as it is."""
-    changed: dict[str, str] = {}
+    changed: dict[str, str] = field(default_factory=dict)
     """How it modified each input that it did not."""
-    imported: list[Module] = []
+    imported: list[Module] = field(default_factory=list)
     """The modules that it has imported since its last reply."""
     output: str = ""
     seconds: float = 0.0

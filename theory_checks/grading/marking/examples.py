@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from theory_checks.diagnosis.causes.study import Cure
@@ -43,7 +42,7 @@ def small_failure(
 
 def example_of(finding: Finding, assignment: Assignment) -> Example:
     problem, request = finding.problem, finding.trial.request(assignment.convention)
-    dense = msgspec.structs.replace(assignment.convention, sparse=False)
+    dense = assignment.convention.but(sparse=False)
     values = values_for(dense, problem.X, problem.y, request.level)
     inputs = {name: values[name] for name in ("X", "y", problem.level_name) if name}
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from theory_checks.grading.assignment import HELPER_ARGUMENTS, Assignment
@@ -26,8 +25,7 @@ def _convention(kind: str, assignment: Assignment) -> Convention:
     helper, usual = assignment.helpers[kind], HELPER_ARGUMENTS[kind]
     if kind == "objective" and assignment.intercept == "separate":
         usual = ("X", "y", "w", "b", "lam")
-    return msgspec.structs.replace(
-        assignment.convention,
+    return assignment.convention.but(
         returns=("number",),
         arguments=usual if helper.arguments is None else helper.arguments,
         keywords={},

@@ -63,7 +63,7 @@ class Marker:
     @cached_property
     def digest(self) -> str:
         """Of everything but the submission that a mark depends on."""
-        rules = msgspec.structs.replace(self.assignment, solution=None, support=())
+        rules = self.assignment.but(solution=None, support=())
         parts = [rules, self.support.digest, self.policy.isolation, VERSIONS, EDITION]
         return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:16]
 

@@ -27,8 +27,8 @@ class Session(Isolated):
         spare = min(max(FIRST_CALL * assignment.timeout, 2.0), COMPILE_SECONDS)
         params = {"l1_ratio": assignment.l1_ratio} if assignment.l1_ratio < 1 else {}
         super().__init__(source, params, assignment.timeout, self._start, spare, COMPILE_SECONDS)
-        self.convention = msgspec.structs.replace(
-            source.convention, attribute=source.reading.attribute, b_at=source.reading.b_at
+        self.convention = source.convention.but(
+            attribute=source.reading.attribute, b_at=source.reading.b_at
         )
         self.scripts = {script.name: script for script in reversed(source.scripts)}
         self.assignment, self._policy, self._allowed = assignment, policy, 0.0

@@ -1,4 +1,8 @@
-"""The solver's process: load it once, then answer requests until the parent hangs up."""
+"""The solver's process: load it once, then answer requests until the parent hangs up.
+
+It may run in another environment. So this file and all that it imports need only Python 3.10 and
+NumPy 1.21, and SciPy for a sparse X.
+"""
 
 import contextlib
 import os
@@ -11,7 +15,6 @@ import sys
 import threading
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from theory_checks.errors import InputError
@@ -19,6 +22,7 @@ from theory_checks.solvers.caller import Caller, trouble_from
 from theory_checks.solvers.messages import LENGTH, Reply, Trouble
 from theory_checks.solvers.modules import ModuleWatch
 from theory_checks.solvers.process import launch
+from theory_checks.solvers.process.wire import reply_bytes
 from theory_checks.solvers.sources import Source
 
 
@@ -48,7 +52,7 @@ def serve(channel: socket.socket) -> None:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
-        data = msgspec.msgpack.encode(reply)
+        data = reply_bytes(reply)
         channel.sendall(LENGTH.pack(len(data)) + data)
 
     try:

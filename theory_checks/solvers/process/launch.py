@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Protocol
 
 from theory_checks.errors import InputError
@@ -19,6 +20,18 @@ _BOOT = (
     "import sys; _, channel, lifeline, *sys.path[:] = sys.argv; del sys.argv[1:]; "
     "from theory_checks.solvers.process.child import main; main(int(channel), int(lifeline))"
 )
+_GUEST = str(Path(__file__).with_name("guest.py"))
+
+
+def variables_for(python: str | None) -> dict[str, str]:
+    """The environment variables of a child. Those of another Python must not lead back to ours."""
+    defaults = ONE_THREAD | {"MPLBACKEND": "agg", "PYTHONIOENCODING": "utf-8:replace"}
+    variables = defaults | dict(os.environ)
+    if python is not None:
+        for name in ("PYTHONPATH", "PYTHONHOME"):
+            variables.pop(name, None)
+        variables["PATH"] = os.pathsep.join([str(Path(python).parent), *os.get_exec_path()])
+    return variables
 
 
 class Child(Protocol):
@@ -36,22 +49,25 @@ class Child(Protocol):
 
 
 class Interpreter:
-    """A fresh Python with our import path, in a session of its own."""
+    """A fresh Python in a session of its own: ours with our import path, or another one."""
 
-    def __init__(self) -> None:
+    def __init__(self, python: str | None = None) -> None:
         self.channel, theirs = socket.socketpair()
         self.output, printed = os.pipe()
         watched, self._lifeline = os.pipe()
         shared = theirs.fileno(), watched
+        if python is None:
+            path = map(os.path.abspath, sys.path)
+            command = [sys.executable, "-c", _BOOT, *map(str, shared), *path]
+        else:
+            command = [python, "-I", "-X", "utf8", _GUEST, *map(str, shared)]
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, *map(str, shared), *map(os.path.abspath, sys.path)],
+            command,
             stdin=subprocess.DEVNULL,
             stdout=printed,
             stderr=printed,
             pass_fds=shared,
-            env=ONE_THREAD
-            | {"MPLBACKEND": "agg", "PYTHONIOENCODING": "utf-8:replace"}
-            | os.environ,
+            env=variables_for(python),
             start_new_session=True,
         )
         self.pid = self._process.pid

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pickle
 import selectors
 import signal
 import threading
@@ -26,6 +25,7 @@ from theory_checks.solvers.messages import (
 from theory_checks.solvers.process.child import load
 from theory_checks.solvers.process.launch import Child, new_child
 from theory_checks.solvers.process.stopwatch import INTERVAL, Stopwatch
+from theory_checks.solvers.process.wire import request_bytes
 from theory_checks.solvers.sources import Source
 
 COMPILE_SECONDS = 20.0
@@ -130,7 +130,7 @@ class Isolated:
         load_seconds: float | None = None,
     ) -> None:
         self.source, self.timeout, self._launch = source, timeout, launch
-        self._loading = pickle.dumps((source, dict(params)))
+        self._loading = request_bytes((source, dict(params)))
         self._child: Child | None = None
         self._description: Description | None = None
         self._load_seconds = load_seconds or timeout + compile_seconds
@@ -170,7 +170,7 @@ class Isolated:
             return
         self._kind = request.call, 1 in request.X.shape, (*request.parts, *request.settings)
         self._limit, self.has_been_called = request.limit, True
-        self._write(pickle.dumps((request, convention), pickle.HIGHEST_PROTOCOL), self.timeout)
+        self._write(request_bytes((request, convention)), self.timeout)
 
     def receive(self) -> Reply:
         if self._failed:
