@@ -69,6 +69,24 @@ def _effort(value: str) -> str:
     return _among("effort", ("quick", "standard", "thorough"), str(value))[0]
 
 
+def _words(value: str | Iterable[str | float]) -> tuple[str, ...]:
+    """From a list, or from text with commas between them."""
+    words = re.findall(r"(?:'[^']*'|[^,])+", value) if isinstance(value, str) else value
+    return tuple(filter(None, (str(word).strip() for word in words)))
+
+
+def _optional_words(value: str | Iterable[str | float] | None) -> tuple[str, ...] | None:
+    return None if value is None else _words(value)
+
+
+def _properties(value: Names) -> tuple[str, ...]:
+    if not (names := _words(",".join(_names(value)).lower())):
+        return ()
+    from theory_checks.instances.properties import property_ids
+
+    return _among("property", property_ids(), names)
+
+
 def _params(value: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return dict(value)
 
@@ -78,7 +96,7 @@ def _size(value: str | tuple[int, int] | None) -> tuple[int, int] | None:
         return None
     text = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
     if not (found := re.fullmatch(r"\s*0*([1-9]\d{0,8})\s*[xX×,]\s*0*([1-9]\d{0,8})\s*", text)):
-        raise InputError(f"max-size must be rows x columns, such as 50x100, not {value!r}")
+        raise InputError(f"a size must be rows x columns, such as 50x100, not {value!r}")
     return int(found[1]), int(found[2])
 
 
@@ -141,6 +159,24 @@ class Options:
             SOLVER, "C", "float32, read-only, integer, sparse, exact-zeros, path or warm-start"
         ),
     )
+    arguments: tuple[str, ...] | None = field(
+        default=None,
+        converter=_optional_words,
+        metadata=_flag(SOLVER, "WORDS", "what a function is passed, such as y,X,zeros,alpha=lam"),
+    )
+    returns: tuple[str, ...] | None = field(
+        default=None,
+        converter=_optional_words,
+        metadata=_flag(SOLVER, "WORDS", "what it returns, such as w,gap,_ or w=x"),
+    )
+    min_size: tuple[int, int] | None = field(
+        default=None, converter=_size, metadata=_flag(SOLVER, "NxD", "the least size that it takes")
+    )
+    skip: tuple[str, ...] = field(
+        default=(),
+        converter=_properties,
+        metadata=_flag(SOLVER, "PROPERTY", "problems that it does not take, such as wide"),
+    )
     params: dict[str, Any] = field(
         default=(),
         converter=_params,
@@ -159,7 +195,8 @@ class Options:
         metadata=_flag(
             SOLVER,
             "A",
-            "the share of the objective at w = 0 by which it may miss (default 1e-6)",
+            "the share of the objective at w = 0 by which it may miss (default 1e-6); "
+            "if it is given, an estimator is judged as it stands",
             type=float,
         ),
     )
@@ -242,6 +279,8 @@ class Options:
     scheduler: str | None = field(
         default=None, metadata=_flag(WORKERS, "ADDRESS", "use the Dask cluster at tcp://HOST:PORT")
     )
+    tighten: bool = True
+    """Whether an estimator's miss is retried with tighter settings. Not if `accuracy` is given."""
     isolate: bool = True
     """If False, the solver is called in this process, for debuggers and coverage."""
 
@@ -256,6 +295,9 @@ class Options:
                 )
         if self.data is None and (self.target is not None or self.select or self.drop):
             raise InputError("--target, --select and --drop name columns of a file: give --data")
+        low, high = self.min_size, self.max_size
+        if low and high and (low[0] > high[0] or low[1] > high[1]):
+            raise InputError("--min-size is above --max-size, which leaves no problem")
         slowdown = self.max_slowdown
         if slowdown is not None and not (isinstance(slowdown, Real) and 1 <= slowdown <= 1e6):
             raise InputError(f"max-slowdown must be a ratio from 1 to 1e6, not {slowdown!r}")
@@ -269,6 +311,7 @@ class Options:
         for name in keywords.keys() - known:
             raise unknown("option", name, dict.fromkeys(known.values()))
         given = {known[name]: value for name, value in keywords.items() if value is not None}
+        given.setdefault("tighten", "accuracy" not in given)
         if not (given.get("suite") or given.get("data")):
             given["suite"] = ("ordinary", "edge", "hard")
         return cls(**given)

@@ -35,6 +35,13 @@ class Breach(StrEnum):
     SHAPE = "shape"
     ZEROS = "exact-zeros"
     INPUTS = "changed-input"
+    GAP_TOO_SMALL = "gap-too-small"
+    GAP_UNITS = "gap-units"
+    PREDICTION = "prediction"
+    ATTRIBUTE = "attribute"
+    GRID = "grid"
+    FOLD = "fold"
+    CHOICE = "choice"
 
 
 class AtMost(NamedTuple):

@@ -36,10 +36,13 @@ class Baseline:
         self._known: dict[str, dict[str, list[KnownFailure]]] = defaultdict(dict)
         """By check and then by the fingerprint of the instance."""
         self._results: dict[str, Result] = {}
+        self.first_errors: dict[str, dict[str, float]] = {}
+        """Of an estimator's answers before any tightening, by check and by instance."""
         if report is None:
             return
         for result in report.results:
             self._results[result.id] = result
+            self.first_errors[result.id] = result.first_errors
             self.add(result.id, _known_failures(result))
         for fault in report.faults:
             self.add(SAVED, [fault.known or _from_key(fault.instance, math.inf)])

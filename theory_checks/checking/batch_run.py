@@ -5,14 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from theory_checks.checking.batches import ROUND, Batch
+from theory_checks.checking.infer.calling import SAY_WHAT_IT_RETURNS
 from theory_checks.checking.tally import PASSES_KEPT, UNDECIDED_SHARE, Tally
 from theory_checks.diagnosis.shared_properties import shared_properties
 from theory_checks.diagnosis.shrink import CLEAR
+from theory_checks.errors import InputError
 from theory_checks.instances import Family, Spec, build
 from theory_checks.instances.properties import properties_of
 from theory_checks.io.text import printable
 from theory_checks.judging.assess import inputs_unchanged
 from theory_checks.judging.check import TIMELY_SUITES
+from theory_checks.judging.domain import is_in_domain
 from theory_checks.judging.finding import Finding
 from theory_checks.judging.judge import Judge
 from theory_checks.judging.trial import Trial
@@ -125,7 +128,9 @@ class BatchRun:
                 self._leave_out(count - index, "after two such timeouts it is spared the like")
                 return
             self.advance()
-            if like := next(
+            if not is_in_domain(trial, self.judge.convention):
+                self.tally.note("it was given only problems in its declared domain")
+            elif like := next(
                 (t for t in self.avoided if t <= {*properties_of(trial.problem)}), None
             ):
                 self._leave_out(
@@ -159,6 +164,8 @@ class BatchRun:
 
     def _record(self, finding: Finding) -> None:
         tally, trial, reply = self.tally, finding.trial, finding.reply
+        if reply.is_undescribed and not self.judge.has_answered:
+            raise InputError(f"{reply.message}; {SAY_WHAT_IT_RETURNS}")
         tally.count(finding, self.judge.history)
         tally.seconds += reply.seconds
         if finding.verdict is Verdict.HOLDS:

@@ -78,10 +78,11 @@ def batches_for(
     ]
     scale = 5 if options.effort == "thorough" else max(share, 0.5)
     for check in CHECKS.values():
-        is_declared = check.id in options.capabilities
+        is_declared = check.id in options.capabilities or (check.id == "path" and convention.path)
         suites = tuple(suite for suite in check.suites if suite in options.suites)
         is_covered = check.option in (*family.options, *convention.built_in)
-        if suites and not is_covered and (is_declared or check.applies(description, family)):
+        applies = check.applies(description, family) and check.is_offered(convention)
+        if suites and not is_covered and (is_declared or applies):
             optional = not is_declared and (check.is_capability or check.option is not None)
             batches.append(Batch(check.id, round(check.count * scale), suites, check, optional))
     # Last, since a timeout there costs the solver its process, and perhaps what it has compiled.

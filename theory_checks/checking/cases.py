@@ -18,7 +18,7 @@ from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.sources import AtHand, Named
 
 
-def case_of(finding: Finding, convention: Convention, accuracy: float) -> Case:
+def case_of(finding: Finding, convention: Convention, options: Options) -> Case:
     best = finding.certificate.best or finding.problem.reference
     return _posing(
         finding.trial,
@@ -27,7 +27,10 @@ def case_of(finding: Finding, convention: Convention, accuracy: float) -> Case:
         may_crawl=finding.trial.excuses_crawling,
         loss=convention.loss,
         path=convention.path,
-        accuracy=accuracy,
+        accuracy=options.accuracy,
+        tighten=convention.tightens,
+        arguments=options.arguments,
+        returns=options.returns,
         got_w=finding.w,
         got_b=finding.answer.b if finding.answer else None,
         best_w=best.w if best else None,

@@ -34,6 +34,7 @@ def compare(old: Any, new: Any, options: Options, progress: Progress | None = No
         before = run_batches(replace(old_plan, batches=tuple(batches)), old_runner, progress)
         fixed = {id: baseline.now_passing(tally) for id, tally in after.items()}
         for id, tally in before.items():
+            baseline.first_errors[id] = tally.first_errors
             baseline.add(id, (failure.finding.known for failure in tally.failures))
         report = conclude(plan, runner, after, baseline, progress)
     for result in report.results:  # of the baseline alone: the old solver's are in `changes`

@@ -30,6 +30,9 @@ def replay(path: str | Path, solver: Any, **keywords: Any) -> Report:
     saved = {
         "loss": case.loss,
         "accuracy": case.accuracy,
+        "tighten": case.tighten and keywords.get("accuracy") is None,
+        "arguments": case.arguments,
+        "returns": case.returns,
         "capability": "path" if case.path else (),
     }
     given = {name: value for name, value in keywords.items() if value is not None}

@@ -4,6 +4,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,10 @@ from typing import Any
 from theory_checks.checking import undecided
 from theory_checks.checking.baseline import Baseline, Standing, failing_properties
 from theory_checks.checking.cases import case_of, replay_line
+from theory_checks.checking.declarations import declaration
+from theory_checks.checking.first_answers import first_answers, tightening_of
 from theory_checks.checking.guarantees import claim_results, lost_guarantee
+from theory_checks.checking.infer.calling import SAY_WHAT_IT_TAKES, may_be_misread
 from theory_checks.checking.infer.refusal import refuse_on_failures
 from theory_checks.checking.plan import Plan, plan_for, running
 from theory_checks.checking.provenance import code_of
@@ -20,13 +24,14 @@ from theory_checks.checking.tally import Tally
 from theory_checks.diagnosis.triage import Explained, Triage
 from theory_checks.errors import InputError
 from theory_checks.io import json_files
-from theory_checks.judging.finding import Failure
+from theory_checks.judging.finding import Failure, Miss
 from theory_checks.judging.judge import Judge
 from theory_checks.judging.trial import EDITION
 from theory_checks.options import VERSIONS, Options, flag_of, under
 from theory_checks.outcome import Verdict
 from theory_checks.records.case import CASES
 from theory_checks.records.report import (
+    FIRST_ANSWERS,
     LARGEST_ERROR,
     Code,
     Fault,
@@ -72,6 +77,10 @@ def conclude(
     progress: Progress | None = None,
 ) -> Report:
     code = code_run(plan, tallies)
+    _refuse_if_misread(plan, tallies)
+    if plan.convention.tightens and (plan.options.baseline or baseline.first_errors):
+        compared = first_answers(tallies.values(), baseline, plan.options.accuracy)
+        tallies = tallies | {compared.id: compared}
     failures: dict[Standing, list[Failure]] = {standing: [] for standing in Standing}
     for tally in tallies.values():
         for failure in tally.failures:
@@ -80,13 +89,21 @@ def conclude(
     if (new or unposed) and progress:
         progress("shrinking and diagnosing", 1, 1)
     folder = Path(plan.options.cases or CASES)
-    faults = list(_faults(plan, runner, tallies, new, folder))
+    as_it_stands = replace(plan, convention=plan.convention.but(tightens=False))
+    faults = [
+        *_faults(plan, runner, tallies, [f for f in new if f.result_id != FIRST_ANSWERS], folder),
+        *_faults(
+            as_it_stands, runner, tallies, [f for f in new if f.result_id == FIRST_ANSWERS], folder
+        ),
+    ]
 
     counts = {key: Counter(failure.result_id for failure in each) for key, each in failures.items()}
     results, reason = [], None
     for id, tally in tallies.items():
         results.append(result := _result(tally, faults))
         result.accepted, result.unposed = counts[Standing.KNOWN][id], counts[Standing.UNPOSED][id]
+        if plan.convention.tightens:
+            result.first_errors = {k: float(f"{v:.3g}") for k, v in tally.first_errors.items()}
         result.now_passing = baseline.now_passing(tally)
         if too_little := undecided.in_check(result, tally):
             reason = reason or too_little
@@ -101,6 +118,7 @@ def conclude(
         objective=str(plan.family),
         options=plan.options.plain(),
         undecided=reason,
+        tightening=tightening_of(tallies.values()),
         results=results + claim_results(plan.family, tallies.values(), plan.options.accuracy),
         faults=faults,
         unposed_faults=list(_faults(plan, runner, tallies, unposed, folder / UNPOSED_CASES)),
@@ -108,6 +126,18 @@ def conclude(
         code=code,
         edition=EDITION,
     )
+
+
+def _refuse_if_misread(plan: Plan, tallies: dict[str, Tally]) -> None:
+    """A function that never answers may only have been called in the wrong way."""
+    failures = [failure.finding for tally in tallies.values() for failure in tally.failures]
+    has_answered = any(tally.answered for tally in tallies.values())
+    if failures and not has_answered and may_be_misread(plan.options, plan.description):
+        taken = ", ".join((plan.description.positional or [])[:3])
+        raise InputError(
+            f"{plan.source.name} takes ({taken}), and every call failed, the first with "
+            f"{failures[0].reply.message}; if that is not the usual order, {SAY_WHAT_IT_TAKES}"
+        )
 
 
 def _faults(
@@ -123,20 +153,25 @@ def _faults(
 
     triage = Triage(judge, plan.family, passes, plan.options.time_budget)
     for explained in triage.faults(failures):
-        yield _saved(explained, plan, folder)
+        yield _saved(explained, plan, folder, declaration(explained.failures, tallies.values()))
 
 
-def _saved(explained: Explained, plan: Plan, folder: Path) -> Fault:
+def _saved(explained: Explained, plan: Plan, folder: Path, domain: str) -> Fault:
     example, accuracy = explained.example, plan.options.accuracy
     fault = partial(
-        fault_of, explained, plan.convention, accuracy, lost_guarantee(example, accuracy)
+        fault_of,
+        explained,
+        plan.convention,
+        accuracy,
+        lost_guarantee(example, accuracy),
+        domain=domain and f"if it is not meant for such problems, leave them out with {domain}",
     )
     path = example.trial.saved_as
     if path is None:
         name = f"{explained.failures[0].result_id}-{example.trial.name[:8]}.json"
         path = os.path.relpath(folder / name)
         try:
-            json_files.save(case_of(example, plan.convention, accuracy), path)
+            json_files.save(case_of(example, plan.convention, plan.options), path)
         except OSError as error:  # the verdict matters more than the file
             return fault(unsaved=f"{path}: {error.strerror}; choose a folder with --cases")
     return fault(saved=path, replay=replay_line(path, plan.source, plan.options))
@@ -144,13 +179,18 @@ def _saved(explained: Explained, plan: Plan, folder: Path) -> Fault:
 
 def _result(tally: Tally, faults: list[Fault]) -> Result:
     own = [fault for fault in faults if tally.id in fault.checks]
+    misses = Counter(retry.miss for retry in tally.retries)
+    has_errors = tally.answered and (tally.first_errors or tally.worst_excess)
     return Result.of(
         tally.id,
         tally.counts,
         excused=tally.excused,
+        within_tolerance=misses[Miss.WITHIN_TOLERANCE],
+        warned=misses[Miss.WARNED],
+        silent=misses[Miss.SILENT],
         diagnosis="; also, ".join(f.diagnosis for f in own if f.diagnosis) or None,
         case=own[0].case if own else None,
-        worst_excess=min(tally.worst_excess, LARGEST_ERROR) if tally.answered else None,
+        worst_excess=min(tally.worst_excess, LARGEST_ERROR) if has_errors else None,
         seconds=round(tally.seconds, 6),
         left_out=tally.left_out,
         note="; ".join(tally.notes) or None,

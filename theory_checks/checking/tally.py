@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from theory_checks.judging.finding import Failure, Finding
+from theory_checks.judging.finding import Failure, Finding, Retry
 from theory_checks.judging.trial import Trial
 from theory_checks.outcome import Verdict
 from theory_checks.solvers.messages import Module
@@ -27,6 +27,10 @@ class Tally:
     seen: set[str] = field(default_factory=set)
     passed: set[str] = field(default_factory=set)
     searched: list[Trial] = field(default_factory=list)
+    first_errors: dict[str, float] = field(default_factory=dict)
+    """On each instance that passed, the error of its first answer. It is 0 unless that missed."""
+    retries: list[Retry] = field(default_factory=list)
+    """Those that cured a miss."""
     answered: int = 0
     """How many calls returned finite numbers of the right shape."""
     seconds: float = 0.0
@@ -53,10 +57,15 @@ class Tally:
             self.excused += 1
             return
         self.counts[finding.verdict] += 1
+        if finding.retry and finding.retry.has_cured:
+            self.retries.append(finding.retry)
         if finding.verdict.is_fault:
             self.failures.append(Failure(finding, self.id, history))
         elif finding.verdict is Verdict.HOLDS:
             self.passed.add(finding.trial.name)
+            if finding.trial.judges_optimum:
+                error = finding.retry.first.certificate.excess if finding.retry else 0.0
+                self.first_errors[finding.trial.name] = error
 
     def absorb(self, other: Tally) -> None:
         self.counts += other.counts
@@ -66,6 +75,8 @@ class Tally:
         self.seen |= other.seen
         self.passed |= other.passed
         self.searched += other.searched
+        self.first_errors |= other.first_errors
+        self.retries += other.retries
         self.answered += other.answered
         self.seconds += other.seconds
         self.worst_excess = max(self.worst_excess, other.worst_excess)

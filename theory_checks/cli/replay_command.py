@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"{SOLVER}. For a counterexample, it is the file of its conjecture, "
         "or nothing if its claim is in the catalog",
     )
-    add_options(parser, "params", "loss", "accuracy", "timeout")
+    add_options(parser, "arguments", "returns", "params", "loss", "accuracy", "timeout")
 
 
 def run(args: Namespace) -> int:

@@ -9,6 +9,7 @@ _GRADED_CHECKS = {
     for id, check in CHECKS.items()
     # An assignment has no words for a path or a start vector, and sets its own options.
     if not (check.call.is_path or check.call.reuses == "answer" or check.option)
+    if not check.needs  # what a solver offers is found only by `check`
     if check.call.layout in ("C", "F")  # the key `sparse` is for sparse matrices
 }
 INSTANCE_GROUPS = {

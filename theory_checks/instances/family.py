@@ -28,6 +28,7 @@ class Family:
     block: int = 1
     """Above 1, the size of the consecutive groups that the solver forms by itself."""
     max_size: tuple[int, int] | None = None
+    min_size: tuple[int, int] = (1, 1)
 
     def __post_init__(self) -> None:
         for what, names, known in (
@@ -84,7 +85,9 @@ class Family:
         """The nearest size to n × d that the solver takes."""
         if self.max_size:
             n, d = min(n, self.max_size[0]), min(d, self.max_size[1])
-        return n, self.columns or max(d - d % self.block, self.block)
+        rows, columns = self.min_size
+        fewest = columns + -columns % self.block
+        return max(n, rows), self.columns or max(d - d % self.block, fewest)
 
     def __str__(self) -> str:
         extras = ["an intercept"] if self.intercept else []

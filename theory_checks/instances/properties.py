@@ -5,8 +5,10 @@ Baselines store their ids, so an id never changes. `reports.properties` has the 
 
 import numpy as np
 
+from theory_checks.instances.family import Family
 from theory_checks.numerics.arrays import Array, column_norms
-from theory_checks.problems import Problem
+from theory_checks.problems import FORMS, Problem
+from theory_checks.problems.penalties import L1
 
 SCALES = ("large-x", "large-y", "small-x", "small-y")
 PAIRWISE_COLUMNS = 1_000
@@ -14,8 +16,17 @@ PAIRWISE_COLUMNS = 1_000
 
 def properties_of(problem: Problem) -> list[str]:
     """The ids of the properties that a problem has, the rarer ones first."""
-    found = _of_data(problem.X, problem.y) | _of_optimum(problem) | _of_size(problem.n, problem.d)
-    return [name for name, present in found.items() if present]
+    return [name for name, present in _every_property(problem).items() if present]
+
+
+def property_ids() -> list[str]:
+    """Of every property that a problem of any form can have."""
+    tiny = (Family(form).pose(0.5, L1(), X=np.eye(1), y=np.ones(1)) for form in FORMS)
+    return list({name: None for problem in tiny for name in _every_property(problem)})
+
+
+def _every_property(problem: Problem) -> dict[str, object]:
+    return _of_data(problem.X, problem.y) | _of_optimum(problem) | _of_size(problem.n, problem.d)
 
 
 def _of_data(X: Array, y: Array) -> dict[str, object]:

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from theory_checks.judging.check import TIMELY_SUITES
+from theory_checks.errors import InputError
+from theory_checks.judging.check import TIMELY_SUITES, Account, Answer, along
 from theory_checks.judging.finding import Excuse, Finding
 from theory_checks.judging.trial import SLOW_SUITES, Trial
+from theory_checks.numerics.arrays import Array
 from theory_checks.outcome import Breach, Verdict
-from theory_checks.problems import Certificate
+from theory_checks.problems import Certificate, Problem
 from theory_checks.problems.slow_progress import FLAT_GAIN, QUICK_GAIN, is_slow_progress
 from theory_checks.solvers.convention import Convention
-from theory_checks.solvers.messages import Reply, Trouble
+from theory_checks.solvers.messages import Fact, Reply, Trouble
 
 
 def assess(trial: Trial, reply: Reply, convention: Convention, accuracy: float) -> Finding:
@@ -25,13 +27,18 @@ def assess(trial: Trial, reply: Reply, convention: Convention, accuracy: float) 
 def _judged(trial: Trial, reply: Reply, convention: Convention, accuracy: float) -> Finding:
     if reply.trouble or reply.w is None:
         return Finding(trial, Certificate(_verdict_on_trouble(trial, reply), reply.message), reply)
+    reported = {fact: packed.array() for fact, packed in reply.reported.items()}
     try:
         w, b = reply.w.array(), reply.b.array() if reply.b else None
-        answers = trial.check.answers(trial.problem, w, b, convention)
+        answers = _answers(trial, w, b, reported, convention)
     except ValueError as error:
         return Finding(trial, Certificate(Verdict.ERROR, str(error), breach=Breach.SHAPE), reply)
     if trial.judges_inputs:
         return Finding(trial, inputs_unchanged(reply), reply, answers[0])
+    account = Account(answers, reported, bool(reply.warning), convention, accuracy)
+    with np.errstate(all="ignore"):  # what it reports may be of any size
+        if (audited := trial.check.audit(account)) is not None:
+            return Finding(trial, audited, reply, answers[-1])
     findings = [Finding(trial, trial.check.certify(a, accuracy), reply, a) for a in answers]
     if len(findings) == 1:
         return findings[0]
@@ -41,6 +48,34 @@ def _judged(trial: Trial, reply: Reply, convention: Convention, accuracy: float)
     where = f"at point {point} of the path, where the level is {worst.solved.level:.7g}"
     reason = f"{where}, {worst.certificate.reason}"
     return replace(worst, certificate=replace(worst.certificate, reason=reason))
+
+
+def _answers(
+    trial: Trial, w: Array, b: Array | None, reported: dict[Fact, Array], convention: Convention
+) -> list[Answer]:
+    """A solver that picks its own levels is judged at those."""
+    problem = trial.problem
+    if (levels := reported.get("path")) is not None:
+        points = [at_solver_level(problem, level, convention) for level in levels.ravel()]
+        if not points:
+            raise InputError("it returned an empty path")
+        answers = along(points, w, b)
+        if convention.level_name in convention.passed() and not trial.check.call.reads:
+            answers.append(answers[-1]._replace(problem=problem))  # it was told where to end
+        return answers
+    if convention.chooses and not trial.check.call.is_path:
+        if "level" not in reported or reported["level"].size != 1:
+            raise InputError("alpha_ must be one number")
+        problem = at_solver_level(problem, reported["level"].item(), convention)
+    return trial.check.answers(problem, w, b, convention)
+
+
+def at_solver_level(problem: Problem, level: float, convention: Convention) -> Problem:
+    """The problem at a level that is given in the solver's units."""
+    if not 0 <= level < np.inf:
+        raise InputError(f"it reports the level {level:g}")
+    unit = problem.at_level(1.0).solver_level(convention.loss, convention.l1_ratio)
+    return problem.at_level(level / unit).as_elastic_net(convention.l1_ratio)
 
 
 def inputs_unchanged(reply: Reply) -> Certificate:

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
+from math import prod
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
+from theory_checks.errors import InputError
 from theory_checks.instances import Family
 from theory_checks.numerics.arrays import Array
 from theory_checks.problems import Certificate, Problem
 from theory_checks.problems.certificate import Intercept
-from theory_checks.solvers.convention import Convention
-from theory_checks.solvers.messages import Call, Description
+from theory_checks.solvers.convention import Convention, Offer
+from theory_checks.solvers.messages import Call, Description, Fact
 
 TIMELY_SUITES = ("ordinary", "edge")
 """Where running out of time is an error. Elsewhere a right solver may just be slow."""
@@ -27,6 +33,32 @@ class Answer(NamedTuple):
 
     def at_level(self, level: float, l1_ratio: float = 1.0) -> Answer:
         return self._replace(problem=self.problem.at_level(level).as_elastic_net(l1_ratio))
+
+
+class Account(NamedTuple):
+    """All that a solver said in one call."""
+
+    answers: list[Answer]
+    """One, or one for each point of a path."""
+    reported: dict[Fact, Array]
+    warned: bool
+    convention: Convention
+    accuracy: float
+
+
+def along(points: Sequence[Problem], w: Array, b: Array | None) -> list[Answer]:
+    """A path's matrix, whichever way round, as the answers at these points."""
+    count, shape = len(points), points[0].w_shape
+    readings = [
+        [Answer(p, *p.point(rows[i], None if b is None else b[i])) for i, p in enumerate(points)]
+        for rows in map(w.transpose, permutations(range(w.ndim)))
+        if rows.shape[: len(shape) + 1] == (count, *shape) and rows.size == count * prod(shape)
+        if b is None or b.shape[:1] == (count,)
+    ]
+    if not readings:
+        raise InputError(f"a path must be {shape[0]} × {count} or the transpose, not {w.shape}")
+    with np.errstate(all="ignore"):  # a square matrix is read in the way that suits it best
+        return min(readings, key=lambda answers: sum(p.objective(v) for p, v, _ in answers))
 
 
 @dataclass(frozen=True)
@@ -47,6 +79,10 @@ class Check:
     """An option that it adds to the objective."""
     finest_accuracy: ClassVar[float] = 0.0
     judges_optimum: ClassVar[bool] = True
+    needs: ClassVar[frozenset[Offer]] = frozenset()
+    """What a solver must offer to get it."""
+    edition: ClassVar[int] = 1
+    """The first edition of the corpus that had it."""
 
     def applies(self, description: Description, family: Family) -> bool:
         """Whether this solver gets the check without asking for it."""
@@ -60,6 +96,9 @@ class Check:
     def variants(self) -> tuple[Check, ...]:
         """The checks that take turns under its id."""
         return (self,)
+
+    def is_offered(self, convention: Convention) -> bool:
+        return self.needs.issubset(convention.offers)
 
     @property
     def how_in_general(self) -> str:
@@ -81,6 +120,14 @@ class Check:
     def level(self, problem: Problem, convention: Convention) -> float | Array:
         return problem.solver_level(convention.loss, convention.l1_ratio)
 
+    def settings(self, problem: Problem, convention: Convention) -> dict[str, Any]:
+        """Parameters of the solver's own that the call sets."""
+        return {}
+
+    def unseen(self, problem: Problem) -> Array | None:
+        """Rows for which the solver is to predict y."""
+        return None
+
     def answers(
         self, problem: Problem, w: Array, b: Array | None, convention: Convention
     ) -> list[Answer]:
@@ -89,6 +136,10 @@ class Check:
 
     def certify(self, answer: Answer, accuracy: float) -> Certificate:
         return answer.problem.certify(answer.w, accuracy, b=answer.b)
+
+    def audit(self, account: Account) -> Certificate | None:
+        """The verdict on what the solver reported beside w, if that is what the check is about."""
+        return None
 
 
 PLAIN = Check()

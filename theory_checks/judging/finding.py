@@ -1,11 +1,13 @@
 """What came of one trial."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from theory_checks.instances.properties import properties_of
 from theory_checks.judging.check import Answer
@@ -22,6 +24,23 @@ class Excuse(Enum):
 
     SLOW = auto()
     NO_ANSWER_AT_ZERO = auto()
+
+
+class Miss(Enum):
+    """How an estimator's first answer stood, when that missed the accuracy."""
+
+    WITHIN_TOLERANCE = auto()
+    WARNED = auto()
+    SILENT = auto()
+
+
+class Retry(NamedTuple):
+    """The same trial, with the estimator's tolerance and iteration limit tightened."""
+
+    first: Finding
+    miss: Miss
+    settings: dict[str, Any]
+    has_cured: bool
 
 
 class Symptom(NamedTuple):
@@ -47,6 +66,19 @@ class Finding:
     answer: Answer | None = None
     """Of a path, the worst point."""
     excuse: Excuse | None = None
+    retry: Retry | None = None
+
+    @property
+    def is_silent_miss(self) -> bool:
+        """Whether its only fault is to have stopped short without saying so."""
+        return bool(self.retry and self.retry.has_cured and self.retry.miss is Miss.SILENT)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those with which this answer came."""
+        return (
+            self.retry.settings if self.retry and not self.is_silent_miss else self.trial.settings
+        )
 
     @property
     def problem(self) -> Problem:
@@ -83,7 +115,7 @@ class Finding:
             return Symptom(reply.trouble, (reply.raised.kind,), f"{reply.where} {words}")
         if breach is Breach.INPUTS:
             return Symptom(breach, tuple(reply.changed))
-        return Symptom(reply.trouble or breach)
+        return Symptom(reply.trouble or breach, source="silent" if self.is_silent_miss else "")
 
     @cached_property
     def known(self) -> KnownFailure:

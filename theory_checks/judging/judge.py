@@ -5,8 +5,12 @@ import time
 from collections.abc import Iterable, Iterator
 
 from theory_checks.judging.assess import assess
+from theory_checks.judging.domain import OUTSIDE, is_in_domain
 from theory_checks.judging.finding import Finding
+from theory_checks.judging.promises import deserves_a_retry, held_to_its_promises
 from theory_checks.judging.trial import Trial
+from theory_checks.outcome import Verdict
+from theory_checks.problems import Certificate
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Reply, Trouble
 from theory_checks.solvers.process.runners import Runner
@@ -21,12 +25,23 @@ class Judge:
         self.runner, self.convention, self.accuracy = runner, convention, accuracy
         self.history: list[Trial] = []
         """The calls that the solver's present process has had, in case it keeps state."""
+        self.has_answered = False
         self._deadline = math.inf
         self._timeouts_in_a_row = self._deaths_in_a_row = 0
 
     def ask(self, trial: Trial) -> Finding:
+        if not is_in_domain(trial, self.convention):
+            return Finding(trial, Certificate(Verdict.VACUOUS, OUTSIDE), Reply())
+        return self._settled(self._ask_once(trial))
+
+    def _ask_once(self, trial: Trial) -> Finding:
         self._send(trial)
         return self.assess(trial, self._receive())
+
+    def _settled(self, finding: Finding) -> Finding:
+        if deserves_a_retry(finding, self.convention):
+            return held_to_its_promises(finding, self._ask_once, self.convention)
+        return finding
 
     def ask_afresh(self, trial: Trial) -> Finding:
         """In a new process, where no earlier call can have left a mark."""
@@ -37,6 +52,9 @@ class Judge:
 
     def ask_all(self, trials: Iterable[Trial]) -> Iterator[Finding]:
         """Each trial is built, and the one before it judged, while the solver works."""
+        if self.convention.tightens:  # whether there is another call depends on the verdict
+            yield from (self.ask(trial) for trial in trials if not self.has_given_up)
+            return
         pending = None
         try:
             for trial in trials:
@@ -81,6 +99,7 @@ class Judge:
 
     def _receive(self) -> Reply:
         reply = self._cut_short or self.runner.receive()
+        self.has_answered |= reply.w is not None
         timed_out, died = reply.trouble is Trouble.TIMED_OUT, reply.trouble is Trouble.DIED
         if not (timed_out and self._may_overrun):
             self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if timed_out else 0

@@ -19,6 +19,8 @@ from theory_checks.solvers.messages import Request
 
 SLOW_SUITES = ("hard", "extreme", "data")
 """Where a problem's short or uncentred columns excuse slow progress."""
+CHOICES = np.array([1.5, 1.2, 1.0])
+"""Multiples of lam, among which an estimator that takes a grid is to choose."""
 EDITION = 3
 """Of the corpus. Raise it when instances are added, and mark their trials with it."""
 
@@ -75,10 +77,13 @@ class Trial:
 
     def under(self, check: Check, index: int, convention: Convention) -> Trial | None:
         """The check's trial on this problem, which is its `index`th. It may pass over some."""
-        check = check.variants[index // 2 % len(check.variants)]
+        variants = [each for each in check.variants if each.is_offered(convention)]
+        check = variants[index // 2 % len(variants)]
         if (problem := check.posed(self.problem, self.suite)) is None:
             return None
-        trial = replace(self, problem=problem, check=check)
+        trial = replace(
+            self, problem=problem, check=check, edition=max(self.edition, check.edition)
+        )
         if (earlier := check.earlier(problem, index, convention)) is None:
             return trial
         return replace(trial, earlier=(replace(trial, problem=earlier),), continues=True)
@@ -92,12 +97,16 @@ class Trial:
         """The trial as this solver expects to be told it."""
         problem = self.problem
         parts = problem.solver_keywords(convention.loss, convention.l1_ratio)
+        level = self.check.level(problem, convention) if problem.level_name else None
+        if convention.chooses and level is not None and np.ndim(level) == 0:
+            level = level * CHOICES
         return Request(
             problem.X,
             problem.y,
-            level=self.check.level(problem, convention) if problem.level_name else None,
+            level=level,
             parts={name: part for name, part in parts.items() if name not in convention.built_in},
-            settings=convention.settings | self.settings,
+            settings=convention.settings | self.check.settings(problem, convention) | self.settings,
+            unseen=self.check.unseen(problem),
             step=safe_step(problem, convention) if "step" in convention.passed() else None,
             call=self.check.call,
             continues=self.continues,

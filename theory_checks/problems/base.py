@@ -154,6 +154,14 @@ class Problem(ABC):
     def best_intercept(self, w: Array) -> Intercept:
         return 0.0
 
+    def usual_gap(self, w: Array) -> float | None:
+        """The duality gap that solvers compute, from the residual of w, if the form has one."""
+        return None
+
+    def gradient_step(self, w: Array) -> tuple[Array, float] | None:
+        """How far a safe step of proximal gradient moves w, and that step size, if it has one."""
+        return None
+
     def allowance(self, accuracy: float) -> float:
         """δ: how far above the optimum an answer of this accuracy may be."""
         return accuracy * self.scale

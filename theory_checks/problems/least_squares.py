@@ -206,6 +206,14 @@ class LeastSquares(Problem):
             theta[self.y.size :] = self._reduced.dual_for_ridge(excess)
         return self._dual(theta, np.zeros(self.w_shape).ravel()).bound
 
+    def usual_gap(self, w: Array) -> float:
+        return self._solution(w.ravel()).gap
+
+    def gradient_step(self, w: Array) -> tuple[Array, float]:
+        v, step = w.ravel(), self.n / (self._design_size**2 or 1.0)
+        correlations = self._evaluate(w)[2] @ self._reduced.A / self.n
+        return self.prox(v + step * correlations, step) - v, step
+
     def _solution(self, v: Array, residual: Array | None = None) -> Solution:
         """A feasible v with its gap. `residual` may be a better guess at Nθ than its own."""
         if not math.isfinite(norm(v)):

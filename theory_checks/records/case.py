@@ -48,6 +48,9 @@ class Case(_Data, kw_only=True, omit_defaults=True):  # type: ignore[misc, call-
     loss: str = "1/2N"
     path: bool = False
     accuracy: float | None = None
+    tighten: bool = False
+    arguments: list[str] | None = None
+    returns: list[str] | None = None
     got_w: Any = None
     got_b: Any = None
     best_w: Any = None

@@ -15,6 +15,7 @@ from theory_checks.records.display import FORMATTERS
 LARGEST_ERROR = 1e300
 """JSON has no infinity."""
 INPUTS, SAVED, DATA = "inputs-unchanged", "saved-cases", "optimality-data"
+FIRST_ANSWERS = "first-answers"
 """The ids of the results that are neither a suite of the corpus nor a `Check`."""
 
 
@@ -72,6 +73,14 @@ class Result(Struct, kw_only=True):
     errors: int = 0
     excused: int = 0
     """Calls with no right answer that are no fault: slow progress, or no answer at lam = 0."""
+    within_tolerance: int = 0
+    warned: int = 0
+    """First answers that missed the accuracy but kept the estimator's promise, in one of these two
+    ways. They were right with tighter settings, and count as held."""
+    silent: int = 0
+    """Those that were right with tighter settings, but had kept neither. They count as violated."""
+    first_errors: dict[str, float] = {}
+    """By fingerprint, for an estimator: the error of each first answer that missed, or else 0."""
     diagnosis: str | None = None
     case: str | None = None
     ratio: float | None = None
@@ -130,6 +139,22 @@ class Result(Struct, kw_only=True):
     @property
     def blocks(self) -> bool:
         return not self.is_claim and self.violated + self.errors > self.accepted + self.unposed
+
+    @property
+    def tallied(self) -> str:
+        """Its counts other than of those that held and failed, in words."""
+        counts = {
+            "within its own tolerance": self.within_tolerance,
+            "warned": self.warned,
+            "silently wrong": self.silent,
+            "inconclusive": self.inconclusive,
+            "vacuous": self.vacuous,
+            "excused": self.excused,
+            "left out": self.left_out,
+            "accepted": self.accepted,
+            "never posed": self.unposed,
+        }
+        return ", ".join(f"{count} {name}" for name, count in counts.items() if count)
 
     @property
     def block(self) -> str:
@@ -192,6 +217,15 @@ class Change(Struct, kw_only=True):
     seconds: tuple[float, float]
 
 
+class Tightening(Struct, kw_only=True):
+    """What it took to make an estimator's misses right."""
+
+    settings: dict[str, float]
+    """The strictest value that each parameter needed."""
+    worst_excess: float
+    """Among the first answers."""
+
+
 class Report(Stored, kw_only=True):
     FORMAT = 1
     format: int = FORMAT
@@ -212,6 +246,7 @@ class Report(Stored, kw_only=True):
     seconds: float = 0.0
     undecided: str | None = None
     """Why too little was decided, if so."""
+    tightening: Tightening | None = None
     results: list[Result]
     faults: list[Fault] = []
     unposed_faults: list[Fault] = []
@@ -254,6 +289,8 @@ class Report(Stored, kw_only=True):
                 for r in self.results
                 if r and r.title and r.note and not r.left_out and 4 * r.inconclusive > r.held
             ]
+        if self.tightening:
+            remarks.append(self._on_tightening(self.tightening))
         if same := self._same_code():
             remarks.append(same)
         if fixed := [f"{len(r.now_passing):,} in {r.id}" for r in self.results if r.now_passing]:
@@ -267,6 +304,18 @@ class Report(Stored, kw_only=True):
                 "They do not block. Fix them, or renew the baseline."
             )
         return remarks
+
+    def _on_tightening(self, tightening: Tightening) -> str:
+        within, warned, silent = map(
+            sum, zip(*((r.within_tolerance, r.warned, r.silent) for r in self.results), strict=True)
+        )
+        settings = ", ".join(f"{name}={value:g}" for name, value in tightening.settings.items())
+        return (
+            f"First answers that were right only with tighter settings: {within:,} within its own "
+            f"tolerance, {warned:,} warned, {silent:,} silently wrong.\n"
+            f"The worst was off by {tightening.worst_excess:.1g}, and the hardest needed "
+            f"{settings}. With --accuracy, it is judged as it stands."
+        )
 
     def _same_code(self) -> str | None:
         old, new = self.compared_code, self.code

@@ -19,6 +19,14 @@ EXCUSES = {
     Excuse.SLOW: "slow progress on an ill-conditioned problem",
     Excuse.NO_ANSWER_AT_ZERO: "no answer at lam = 0",
 }
+CLAIMS: dict[Breach | None, str] = {
+    Breach.ZEROS: "|wⱼ| ≤ 0",
+    Breach.GAP_TOO_SMALL: "objective at your w − objective at the better point ≤ your gap + slack",
+    Breach.GAP_UNITS: "your gap and the gap from the residual of your w are in the same units",
+    Breach.PREDICTION: "|prediction − (xᵀw + b)| ≤ slack",
+    Breach.GRID: "the larger of lam_max and the grid's top ≤ the smaller + slack",
+    Breach.FOLD: "the root mean squared errors differ by at most the slack",
+}
 CAVEATS = {
     Caveat.UNREPEATABLE: "this case did not fail again on the same calls in a new process",
     Caveat.UNTESTED: "no cause was tried on these, for want of time",
@@ -44,10 +52,15 @@ def fault_of(
         **_sides(example),
         "before": "\n".join(before),
         "case": _case(example.problem) + _as_told(example, convention),
+        "chose": f"lam = {example.solved.level:.7g}"
+        if convention.chooses and example.answer
+        else "",
         "call": f"with {trial.check.how}" if trial.check.how else "",
         "got": _point(example.answer) if example.answer else "",
         "better": _point(Answer(example.problem, best.w, best.b)) if best else "",
         "where": str(reply.where or ""),
+        "trace": reply.traceback,
+        "retried": _retried(example),
         "warned": reply.warning,
         "printed": printed if reply.trouble else "",
         "cause": cause,
@@ -92,10 +105,22 @@ def _headline(finding: Finding, accuracy: float) -> str:
     if not finding.is_wrong_answer:
         return reason
     accuracy = finding.trial.accuracy_of(accuracy)
+    if finding.is_silent_miss:
+        return f"it stopped outside its own tolerance, with no warning (off by {excess:.2g})"
     if finding.reply.warning:
         reached = f"it reached accuracy {excess:.2g}, not {accuracy:g}"
         return f"it warned that it did not converge: {reached}"
     return f"{reason} (off by {excess:.2g}, accuracy {accuracy:g})"
+
+
+def _retried(finding: Finding) -> str:
+    if finding.retry is None:
+        return ""
+    first, _, settings, has_cured = finding.retry
+    told = " and ".join(f"{name}={value:g}" for name, value in settings.items())
+    if has_cured:
+        return f"it is right with {told}, but its first answer must meet its tolerance or warn"
+    return f"this is its answer with {told}; its first was off by {first.certificate.excess:.2g}"
 
 
 def _sides(finding: Finding) -> dict[str, str]:
@@ -106,12 +131,10 @@ def _sides(finding: Finding) -> dict[str, str]:
     notation = finding.problem.notation
     if certificate.breach is Breach.OBJECTIVE:
         claim = f"{notation.objective} at your w ≤ {notation.objective} at the better point + slack"
-    elif certificate.breach is Breach.ZEROS:
-        claim = "|wⱼ| ≤ 0"
     elif finding.is_wrong_answer:
         claim = f"{notation.constraint} + slack"
     else:
-        claim = "left ≤ right"
+        claim = CLAIMS.get(certificate.breach, "left ≤ right")
     right = f"{rhs:.10g} + slack {slack:.3g} (exceeded by {certificate.sides.exceeded_by:.3g})"
     return {"claim": claim, "left": f"{lhs:.10g}", "right": right}
 

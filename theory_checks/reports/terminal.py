@@ -16,6 +16,10 @@ def text(report: Report) -> str:
     heading += f", accuracy {options['accuracy']:g}"
     if options["max_size"]:
         heading += ", sizes above {} × {} left out".format(*options["max_size"])
+    if options.get("min_size"):
+        heading += ", sizes from {} × {}".format(*options["min_size"])
+    if options.get("skip"):
+        heading += f", without {', '.join(options['skip'])}"
     if report.code:
         heading += f"\n  ran {report.code}"
     checks = [result for result in report.results if not result.is_claim]
@@ -38,17 +42,8 @@ def text(report: Report) -> str:
 
 
 def _row(result: Result) -> list[str]:
-    counted = {
-        "inconclusive": result.inconclusive,
-        "vacuous": result.vacuous,
-        "excused": result.excused,
-        "left out": result.left_out,
-        "accepted": result.accepted,
-        "never posed": result.unposed,
-    }
-    remarks = ", ".join(f"{count} {name}" for name, count in counted.items() if count)
     worst = "" if result.worst_excess is None else f"{result.worst_excess:.0e}"
-    note = ": ".join(filter(None, (remarks, result.note)))
+    note = ": ".join(filter(None, (result.tallied, result.note)))
     failed = result.violated + result.errors
     return [result.id, result.verdict, str(result.held), str(failed), worst, note]
 

@@ -2,53 +2,104 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from theory_checks.errors import InputError
 from theory_checks.numerics.arrays import Array, real_array
 from theory_checks.solvers.convention import Convention
+from theory_checks.solvers.messages import Fact
 from theory_checks.solvers.parameter_names import ATTRIBUTES
 
 Shape = tuple[int, ...]
+FACTS: dict[str, Fact] = {"gap": "gap", "iterations": "iterations", "lams": "path"}
+"""By their words in `returns`."""
 
 
-def read_answer(
+class Returned(NamedTuple):
+    w: Array
+    b: Array | None
+    reported: dict[Fact, Array]
+
+
+class Undescribed(InputError):
+    """It returned several things, and the convention does not say which is which."""
+
+
+def read_answer(result: Any, model: Any, convention: Convention, X: Array, y: Array) -> Returned:
+    """What the call gave, or InputError. `model` is the object, if the solver is a class."""
+    if convention.guesses:
+        return Returned(*_as_guessed(result, model, convention, X, y), {})
+    parts = _as_declared(result, convention)
+    if "iterates" in parts:
+        parts["w"] = _last(parts["iterates"])
+    w = numbers(parts["path"], "the path") if "path" in parts else numbers(parts["w"], "w")
+    b = numbers(parts["b"], "b") if convention.returns_b else None
+    return Returned(w, b, {FACTS[name]: numerical(parts[name]) for name in parts.keys() & FACTS})
+
+
+def _as_declared(result: Any, convention: Convention) -> dict[str, Any]:
+    """Each part of the result, under its word in `returns`."""
+    if convention.attributes:
+        return {part: _member(result, name) for part, name in convention.attributes.items()}
+    names = convention.returns or (("w", "b") if convention.returns_b else ("w",))
+    if not _has_several_parts(result, names):
+        if len(names) > 1:
+            raise Undescribed(
+                f"it returned {_kind(result)} where ({', '.join(names)}) was expected"
+            )
+        if isinstance(result, dict) or _is_record(result):
+            raise Undescribed(f"it returned {_kind(result)} where w was expected")
+        return {names[0]: result}
+    # Whatever follows the last part that was declared is ignored.
+    if len(result) < len(names) or (len(result) > len(names) and not convention.returns):
+        parts = ", ".join(map(_kind, result[:8]))
+        raise Undescribed(f"it returned ({parts}) where ({', '.join(names)}) was expected")
+    return dict(zip(names, result, strict=False))
+
+
+def _has_several_parts(result: Any, names: tuple[str, ...]) -> bool:
+    """A tuple or list may also be one array, such as the entries of w or the points of a path."""
+    if not isinstance(result, tuple | list):
+        return False
+    if len(names) > 1:
+        return True
+    kinds = {(type(part) is dict, getattr(part, "shape", ())) for part in result}
+    return len(kinds) > 1
+
+
+def _is_record(result: Any) -> bool:
+    is_array = hasattr(result, "__array__") or hasattr(result, "toarray")
+    return hasattr(result, "__dict__") and not is_array
+
+
+def _member(result: Any, name: str) -> Any:
+    try:
+        return result[name] if isinstance(result, dict) else getattr(result, name)
+    except (KeyError, AttributeError):
+        raise Undescribed(f"it returned {_kind(result)}, which has no {name}") from None
+
+
+def _as_guessed(
     result: Any, model: Any, convention: Convention, X: Array, y: Array
 ) -> tuple[Array, Array | None]:
-    """w and b, or InputError. `model` is the object, if the solver is a class."""
     if convention.returns == ("number",):  # of a helper function
         return numbers(result, "w"), None
     has_first_column = convention.intercept == "first-column"
     shape = X.shape[1] + has_first_column, *y.shape[1:]
-    if not convention.guesses:
-        w, b = _as_declared(result, convention)
-    else:
-        w, b = _guessed(result, model, convention, shape, convention.attribute)
-        if convention.intercept == "separate" and not _fits(w, shape):
-            joined = _guessed(result, model, convention, (shape[0] + 1, *shape[1:]))[0]
-            w, b = _split_intercept(joined, X, y, convention.b_at) or (w, b)
-        elif not convention.returns_b:
-            b = None
+    w, b = _guessed(result, model, convention, shape, convention.attribute)
+    if convention.intercept == "separate" and not _fits(w, shape):
+        joined = _guessed(result, model, convention, (shape[0] + 1, *shape[1:]))[0]
+        w, b = _split_intercept(joined, X, y, convention.b_at) or (w, b)
+    elif not convention.returns_b:
+        b = None
     w = numbers(w, "w")
     if has_first_column and w.size:
         return w.ravel()[1:], w.ravel()[:1] * convention.constant(len(X))
     if b is None and convention.returns_b:
         raise InputError("it returned no b")
     return w, None if b is None or convention.intercept == "none" else numbers(b, "b")
-
-
-def _as_declared(result: Any, convention: Convention) -> tuple[Any, Any]:
-    if convention.returns_b:
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise InputError(f"it returned {_kind(result)} where (w, b) was expected")
-        return result[0], result[1]
-    if isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]):
-        raise InputError(
-            "it returned a pair where w was expected; if that is (w, b), use --intercept"
-        )
-    return result, None
 
 
 def _guessed(
@@ -138,6 +189,14 @@ def numbers(value: Any, name: str) -> Array:
         with contextlib.suppress(InputError):
             return real_array(value, name)
     raise InputError(f"it returned {_kind(value)} for {name}, which is no array of real numbers")
+
+
+def numerical(value: Any) -> Array:
+    """What a solver reports, as an array. It is NaN if it is not made of numbers."""
+    try:
+        return real_array(value, "it")
+    except InputError:
+        return np.array(np.nan)
 
 
 def _kind(value: Any) -> str:

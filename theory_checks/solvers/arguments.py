@@ -1,7 +1,7 @@
 """Calling a function or a class with the arguments that its convention names."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial, update_wrapper
 from typing import Any
 
@@ -13,6 +13,12 @@ from theory_checks.solvers.parameter_names import Role, role_of, with_role
 
 Values = dict[str, Any]
 """What the names in a convention stand for, in one call."""
+DERIVED: dict[str, Callable[[Any, Any], Any]] = {
+    "X.T": lambda X, y: X.T,
+    "y.T": lambda X, y: y.reshape(len(y), -1).T,
+    "X.T@X": lambda X, y: X.T @ X,
+    "X.T@y": lambda X, y: X.T @ y,
+}
 
 
 def values_for(convention: Convention, X: Any, y: Any, level: Any) -> Values:
@@ -28,7 +34,11 @@ def values_for(convention: Convention, X: Any, y: Any, level: Any) -> Values:
 
         X = sparse.csc_matrix(X)
     values = {"X": X, "y": y, "N": n, "d": d, "none": None, "zeros": np.zeros((d, *y.shape[1:]))}
-    return values | {convention.level_name: level} if convention.level_name else values
+    passed = convention.passed()
+    values |= {name: derive(X, y) for name, derive in DERIVED.items() if name in passed}
+    if convention.level_name:
+        values |= {convention.level_name: level, "lams": level}
+    return values
 
 
 def resolved(values: Values, items: Mapping[str, Value]) -> Values:

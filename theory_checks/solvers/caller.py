@@ -1,7 +1,6 @@
 """Making one call, in the solver's process."""
 
 import copy
-import inspect
 import re
 import time
 import traceback
@@ -14,10 +13,11 @@ import numpy as np
 
 from theory_checks.errors import InputError
 from theory_checks.numerics.arrays import Array
-from theory_checks.solvers.answers import numbers, read_answer
+from theory_checks.solvers.answers import Returned, Undescribed, read_answer
 from theory_checks.solvers.arguments import Values, call_as_told, resolved, values_for
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.describe import is_estimator, parameters_of
+from theory_checks.solvers.estimators import Fitter
 from theory_checks.solvers.messages import Packed, Place, Raised, Reply, Request, Trouble
 from theory_checks.solvers.modules import ModuleWatch
 from theory_checks.solvers.parameter_names import START_KEYWORDS
@@ -27,8 +27,9 @@ NOT_CONVERGED = re.compile(r"converg|iterations|max_?iter|inaccurate", re.IGNORE
 GAVE_UP = re.compile(rf"{NOT_CONVERGED.pattern}|tolerance|\bgap\b|sweeps|epochs", re.IGNORECASE)
 """Solvers have no common type of warning or exception by which to say that they stopped short."""
 
-Reader = Callable[[], tuple[Array, Array | None]]
-"""Finds w and b after a call, or raises InputError."""
+Reader = Callable[[], Returned]
+"""Finds the answer after a call, or raises InputError."""
+TRACED_FRAMES = 8
 
 
 class Caller:
@@ -37,12 +38,12 @@ class Caller:
     def __init__(self, loaded: Loaded, params: Mapping[str, Any], modules: ModuleWatch) -> None:
         self.loaded, self.params, self.modules = loaded, dict(params), modules
         self.arrays: tuple[Array, Array] | None = None
-        self.estimator: Any = None
+        self.fit = Fitter()
         self.answer: Array | None = None
 
     def __call__(self, request: Request, convention: Convention) -> Reply:
         if not request.continues:
-            self.arrays = self.estimator = self.answer = None
+            self.arrays = self.answer = None
         X, y = self._arrays(request)
         level = np.array(request.level, ndmin=1) if convention.path else copy.copy(request.level)
         parts = self.params | request.parts
@@ -73,19 +74,23 @@ class Caller:
             self.loaded.ready(resolved(values, convention.module_globals())) as solver,
         ):
             warnings.simplefilter("default")
-            call = self._fit if is_estimator(solver) and not convention.guesses else self._function
+            call = self.fit if is_estimator(solver) and not convention.guesses else self._function
             try:
                 read = call(solver, request, convention, values, parts)
             except (Exception, SystemExit) as error:
                 return trouble_from(error)
             reply = Reply(seconds=time.perf_counter() - began)
             try:
-                self.answer, b = read()
+                self.answer, b, reported = read()
             except InputError as error:
-                return Reply(trouble=Trouble.UNUSABLE, message=str(error))
+                is_undescribed = isinstance(error, Undescribed)
+                return Reply(
+                    trouble=Trouble.UNUSABLE, message=str(error), is_undescribed=is_undescribed
+                )
             except (Exception, SystemExit) as error:
                 return trouble_from(error)
         reply.w, reply.b = Packed.of(self.answer), None if b is None else Packed.of(b)
+        reply.reported = {fact: Packed.of(value) for fact, value in reported.items()}
         for warning in caught or ():
             if NOT_CONVERGED.search(text := f"{warning.category.__name__}: {warning.message}"):
                 reply.warning = text[:200]
@@ -114,57 +119,22 @@ class Caller:
         self, solver: Any, request: Request, convention: Convention, values: Values, parts: Values
     ) -> Reader:
         if request.call.reuses == "answer" and self.answer is not None:
-            taken = parameters_of(solver)
-            parts[next((k for k in START_KEYWORDS if k in taken), "w0")] = self.answer.copy()
+            if "zeros" in convention.passed():
+                values["zeros"] = self.answer.reshape(values["zeros"].shape).copy()
+            else:
+                taken = parameters_of(solver)
+                parts[next((k for k in START_KEYWORDS if k in taken), "w0")] = self.answer.copy()
+        if request.call.reads == "grid":
+            convention = convention.without_level()
         result, model = call_as_told(solver, convention, values, parts, request.settings)
-        return lambda: read_answer(result, model, convention, request.X, request.y)
 
-    def _fit(
-        self, solver: Any, request: Request, convention: Convention, values: Values, parts: Values
-    ) -> Reader:
-        """An estimator in the manner of scikit-learn."""
-        X, y, settings = values["X"], values["y"], parts | request.settings
-        fitting = {k: settings.pop(k) for k in ("sample_weight",) if k in request.parts}
-        if name := convention.level_name:
-            settings[name] = float(np.min(values[name]))
-        if request.call.reuses == "answer":
-            settings["warm_start"] = True
-        if request.call.reuses not in ("estimator", "answer"):
-            self.estimator = None
-        estimator = self.estimator = _configured(solver, self.estimator, settings)
-        if name and request.call.is_path:
-            # Such as scikit-learn's: a static method, which must be told the settings again.
-            told = ("tol", "max_iter", "l1_ratio", "positive")
-            keywords = {k: getattr(estimator, k) for k in told if hasattr(estimator, k)}
-            static = isinstance(inspect.getattr_static(estimator, "path"), staticmethod)
-            path = estimator.path(X, y, alphas=values[name], **keywords if static else {})
-            return lambda: (numbers(path[1], "the path"), None)
-        estimator.fit(X, y, **fitting)
-
-        def read() -> tuple[Array, Array | None]:
-            w = numbers(getattr(estimator, "coef_", None), "coef_")
-            if convention.intercept == "none":
-                return w.T, None
-            return w.T, numbers(getattr(estimator, "intercept_", None), "intercept_")
+        def read() -> Returned:
+            returned = read_answer(result, model, convention, request.X, request.y)
+            if convention.path and request.call.reads != "grid":  # the levels were ours
+                returned.reported.pop("path", None)
+            return returned
 
         return read
-
-
-def _configured(solver: Any, estimator: Any, settings: Values) -> Any:
-    """The estimator of the call before, or else a new one, with these settings."""
-    if estimator is None:
-        if inspect.isclass(solver):
-            return solver(**settings)
-        estimator = copy.deepcopy(solver)
-        for fitted in [name for name in vars(estimator) if re.fullmatch(r"[^_].*_", name)]:
-            delattr(estimator, fitted)
-    if hasattr(estimator, "set_params"):
-        estimator.set_params(**settings)
-    elif inspect.isclass(solver) and not settings.keys() <= vars(estimator).keys():
-        return solver(**settings)  # it keeps its settings under other names
-    else:
-        vars(estimator).update(settings)
-    return estimator
 
 
 def _change(name: str, sent: Any, kept: Any) -> str:
@@ -184,12 +154,16 @@ def _change(name: str, sent: Any, kept: Any) -> str:
 def trouble_from(error: BaseException) -> Reply:
     package = str(Path(__file__).parents[1])
     frames = [
-        Place(frame.f_code.co_filename, line or 0)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((package, "<frozen"))
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((package, "<frozen"))
     ]
-    own = [frame for frame in frames if "-packages" not in frame.file] or frames
-    reply = Reply(where=own[-1] if own else None)
+    own = [frame for frame in frames if "-packages" not in frame.filename] or frames
+    reply = Reply(where=Place(own[-1].filename, own[-1].lineno or 0) if own else None)
+    reply.traceback = "\n".join(
+        f"{frame.filename}:{frame.lineno} in {frame.name}\n  {(frame.line or '')[:200]}".rstrip()
+        for frame in frames[-TRACED_FRAMES:]
+    )
     if isinstance(error, SystemExit):
         reply.trouble, message = Trouble.EXITED, f"it called sys.exit({error.code!r})"
     else:

@@ -9,6 +9,21 @@ if TYPE_CHECKING:
 Value = str | int | float | bool
 """A literal, text in single quotes, or the name of a value that each instance supplies."""
 SELF = "self."
+Offer = Literal[
+    # What it reports, and its methods.
+    "gap",
+    "grid",
+    "folds",
+    "attributes",
+    "path",
+    "predict",
+    "set-params",
+    # What it can be given.
+    "limit",
+    "positive",
+    "sample_weight",
+    "sparse",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,3 +90,32 @@ class Convention(Calling):
     """Which to take, of an object's attributes of unusual names that have the shape of w."""
     b_at: Literal["first", "last"] | None = None
     """Where b is in a vector that holds w too. If None, that is judged from each answer."""
+    chooses: bool = False
+    """Whether it chooses its own level, as by cross-validation. `level_name` then takes a grid."""
+    offers: tuple[Offer, ...] = ()
+    """What there is to check beside its answer."""
+
+    tolerances: dict[str, float] = field(default_factory=dict)
+    limits: dict[str, float] = field(default_factory=dict)
+    """The parameters that say when it stops: tolerances, and limits on iterations."""
+    pinned: tuple[str, ...] = ()
+    """The parameters that the user has set."""
+    tightens: bool = False
+    """Whether a miss is tried again, with those that the user has not set made stricter."""
+
+    min_size: tuple[int, int] = (1, 1)
+    skipped: tuple[str, ...] = ()
+    """The properties of the problems that it does not take."""
+
+    def free(self, parameters: dict[str, float]) -> dict[str, float]:
+        """Those that a check may change."""
+        return {name: value for name, value in parameters.items() if name not in self.pinned}
+
+    @property
+    def levels(self) -> tuple[Value | None, ...]:
+        """The words that stand for the level among the `arguments`."""
+        return self.level_name, "lams"
+
+    def without_level(self) -> "Self":
+        """The same call, less the keyword that passes the level."""
+        return self.but(keywords={k: v for k, v in self.keywords.items() if v not in self.levels})

@@ -44,6 +44,8 @@ def describe(solver: Any, params: Mapping[str, Any]) -> Description:
         is_estimator=estimator,
         parameters=values,
         required=required,
+        positional=_positional(signature),
+        methods=_methods(solver) if estimator else [],
         takes_any=takes_any,
         customised={name: v for name, v in defaults.items() if v != values[name]},
         fit_parameters=list(parameters_of(solver.fit)) if estimator else [],
@@ -58,6 +60,18 @@ def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
         return inspect.signature(function).parameters
     except (TypeError, ValueError):  # compiled functions may have no signature
         return {}
+
+
+def _positional(signature: Mapping[str, inspect.Parameter]) -> list[str] | None:
+    if not signature or any(p.kind is p.VAR_POSITIONAL for p in signature.values()):
+        return None
+    return [name for name, p in signature.items() if p.kind < p.VAR_POSITIONAL]
+
+
+def _methods(estimator: Any) -> list[str]:
+    found = [name for name in ("predict", "set_params") if callable(getattr(estimator, name, None))]
+    grid = parameters_of(getattr(estimator, "path", None)).get("alphas")
+    return [*found, "path"] if grid and grid.default is not grid.empty else found
 
 
 def _tags(solver: Any) -> list[str]:

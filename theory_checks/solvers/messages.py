@@ -23,6 +23,23 @@ LENGTH = struct.Struct("!Q")
 """Each message is preceded by its length."""
 
 
+Fact = Literal[
+    "gap",
+    "iterations",
+    "level",  # the one that it chose
+    "path",  # the levels of the path that it returned, if it chose them
+    "grid",  # those among which it chose
+    "losses",  # on each fold, at each level of the grid
+    "coefficients",
+    "intercept",
+    "columns",
+    "predictions",
+    "one-prediction",
+    "sparse-predictions",
+]
+"""What a solver may report beside its answer."""
+
+
 class Call(NamedTuple):
     """How the data are handed over."""
 
@@ -32,6 +49,10 @@ class Call(NamedTuple):
     reuses: Literal["arrays", "estimator", "answer"] | None = None
     """What a call takes over from the one before. An estimator keeps its own answer."""
     is_path: bool = False
+    is_set_later: bool = False
+    """Whether an estimator is built with other parameters, and then given the right ones."""
+    reads: Literal["attributes", "predictions", "grid", "folds"] | None = None
+    """What is asked for beside w. With "grid", the solver is given no level."""
 
 
 @dataclass
@@ -48,6 +69,8 @@ class Request:
     """Values for parameters of the solver's own."""
     step: float | None = None
     """A step size that is safe for gradient descent, if the convention passes one."""
+    unseen: Array | None = None
+    """Rows for which to predict y."""
     call: Call = field(default_factory=Call)
     continues: bool = False
     """Whether it belongs to one sequence with the call before."""
@@ -92,10 +115,14 @@ class Description:
     parameters: dict[str, Any] = field(default_factory=dict)
     """Each with its value as plain data, or as its type's name in angle brackets."""
     required: list[str] = field(default_factory=list)
+    positional: list[str] | None = None
+    """The parameters that it takes by position, or None if there is no limit to them."""
     takes_any: bool = False
     customised: dict[str, Any] = field(default_factory=dict)
     """The defaults of the parameters that were given other values."""
     fit_parameters: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    """Which of predict, set_params and a path that needs no grid an estimator has."""
     tags: list[str] = field(default_factory=list)
     version: dict[str, str] = field(default_factory=dict)
     home: str = ""
@@ -150,12 +177,16 @@ class Reply:
 
     w: Packed | None = None
     b: Packed | None = None
+    reported: dict[Fact, Packed] = field(default_factory=dict)
     description: Description | None = None
     trouble: Trouble | None = None
     message: str = ""
     raised: Raised | None = None
     where: Place | None = None
     """The line of the solver's code that raised."""
+    traceback: str = ""
+    is_undescribed: bool = False
+    """Whether it returned several things, in a way that its convention does not describe."""
     warning: str = ""
     """A warning that it did not converge."""
     watched: bool = False

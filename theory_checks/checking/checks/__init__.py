@@ -1,6 +1,6 @@
 """The checks beside optimality on plain calls. Each is one subclass of `Check`, listed here."""
 
-from theory_checks.checking.checks import arrays, extras, sequences
+from theory_checks.checking.checks import arrays, estimators, extras, folds, gaps, grids, sequences
 
 CHECKS = {
     check.id: check
@@ -9,6 +9,13 @@ CHECKS = {
         sequences.RefilledArray(),
         sequences.Refit(),
         sequences.WarmStart(),
+        estimators.SetParams(),
+        estimators.Attributes(),
+        estimators.Predict(),
+        gaps.DualityGap(),
+        grids.OwnGrid(),
+        grids.OwnPath(),
+        folds.Folds(),
         arrays.Float32(),
         arrays.ReadOnly(),
         arrays.Integer(),

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from theory_checks.errors import InputError
 from theory_checks.instances import Family
-from theory_checks.judging.check import Answer, Check
+from theory_checks.judging.check import Answer, Check, along
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
@@ -43,15 +42,7 @@ class Path(_Declared):
     def answers(
         self, problem: Problem, w: Array, b: Array | None, convention: Convention
     ) -> list[Answer]:
-        points = self._points(problem, convention)
-        count, d = len(points), problem.d
-        if w.shape[:2] == (d, count):
-            w = w.swapaxes(0, 1)
-        if w.shape[:2] != (count, d) or (b is not None and b.shape[:1] != (count,)):
-            raise InputError(f"a path must be {d} × {count} or the transpose, not {w.shape}")
-        return [
-            Answer(p, *p.point(w[i], None if b is None else b[i])) for i, p in enumerate(points)
-        ]
+        return along(self._points(problem, convention), w, b)
 
 
 class ExactZeros(_Declared):

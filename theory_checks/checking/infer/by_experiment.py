@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
+from theory_checks.checking.infer import offers
 from theory_checks.checking.infer.from_parameters import read_objective
 from theory_checks.diagnosis.causes.study import SEVERAL
 from theory_checks.diagnosis.probes import probe_problems, probes
@@ -24,16 +25,19 @@ FAR_BETTER = 100
 def identified(options: Options, runner: Runner) -> tuple[Family, Convention]:
     description = runner.describe()
     family, convention = read_objective(options, description)
+    convention = offers.with_stopping(convention, options, description)
     if not description.is_estimator:  # a function is told its objective, by the options
-        return family, convention
-    judge = Judge(runner, convention, options.accuracy)
+        return family, offers.of_a_function(convention, description)
+    judge = Judge(runner, convention.but(tightens=False), options.accuracy)
     if _wants_several_responses(judge, family):
         family = replace(family, options=frozenset({"responses"}))
+    judge.convention = offers.of_an_estimator(judge, family, description)
+    family = replace(family, min_size=judge.convention.min_size)
     if family.l1_ratio < 1 and _ignores_l1_ratio(judge, family, description):
-        return replace(family, l1_ratio=1.0), convention.but(l1_ratio=1.0)
+        family = replace(family, l1_ratio=1.0)
     if family.l1_ratio < 1 and _weights_its_ridge_term(judge, family, description):
         family = replace(family, weighted_ridge=True)
-    return family, convention
+    return family, judge.convention.but(l1_ratio=family.l1_ratio, tightens=convention.tightens)
 
 
 def _wants_several_responses(judge: Judge, family: Family) -> bool:
@@ -42,7 +46,7 @@ def _wants_several_responses(judge: Judge, family: Family) -> bool:
         return False
 
     def refuses(family: Family) -> bool:
-        problem = build(Spec("ordinary", 8, 3, 0), family).problem
+        problem = build(Spec("ordinary", 24, 3, 0), family).problem
         return judge.ask(Trial(problem)).reply.trouble is Trouble.RAISED
 
     return refuses(family) and not refuses(replace(family, options=frozenset({"responses"})))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from theory_checks.checking.infer.calling import calling_of, is_given_a_grid
 from theory_checks.errors import InputError
 from theory_checks.instances import Family
 from theory_checks.options import Options
@@ -18,11 +19,17 @@ from theory_checks.solvers.parameter_names import estimator_levels
 
 def read_objective(options: Options, description: Description) -> tuple[Family, Convention]:
     known = _known(options, description)
-    _check_signature(options, description)
+    calling = calling_of(options, description)
+    if description.is_estimator:
+        _check_estimator(options, description)
     intercept, settings = _intercept(options, description)
+    intercept = intercept or "b" in calling.returns
+    passed = {str(word) for word in calling.passed()}
+    filled = {*(description.positional or [])[: len(calling.arguments or ())], *calling.keywords}
+    required = [*(name for name in description.required if name not in filled), *passed]
     extras, built_in = set(options.options), set()
     for name in ("sample_weight", "ridge", "weights"):
-        if name in description.required and name not in settings:
+        if name in required:
             extras.add(name)
     if known.get("positive"):
         extras.add("positive")
@@ -35,7 +42,7 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
     if type(l1_ratio) not in (int, float) or not 0 < l1_ratio <= 1:
         raise InputError(f"l1_ratio={l1_ratio!r} is not modelled: it must be above 0 and at most 1")
 
-    kind = _kind(options, description)
+    kind = _kind(options, [*required, *known])
     fixed = options.penalty if isinstance(options.penalty, Penalty) else None
     own = {name: known[name] for name in ("weights", *STRUCTURES) if name in known}
     # A structure that nobody chose is only a default, and is better varied.
@@ -50,7 +57,7 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
     elif own:
         fixed = _own_penalty(kind, own, positive="positive" in extras)
     if fixed:
-        built_in |= set(fixed.arguments()) - set(description.required)
+        built_in |= set(fixed.arguments()) - set(required)
         if fixed.positive:
             extras.add("positive")
     family = Family(
@@ -63,17 +70,25 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
         columns=fixed.size if fixed else None,
         block=block or 1,
         max_size=options.max_size,
+        min_size=options.min_size or (1, 1),
     )
     told = {name for name, its_kind in STRUCTURES.items() if its_kind == kind} | extras
-    _check_keywords(told - built_in - {"responses"}, description)
+    _check_keywords(told - built_in - passed - {"responses"}, description)
     convention = Convention(
+        arguments=calling.arguments,
+        keywords=calling.keywords,
+        returns=calling.returns,
+        attributes=calling.attributes,
         loss=options.loss,
-        level_name=_level_name(family, description),
+        level_name=_level_name(options, description),
+        chooses=_chooses(options, description),
+        min_size=family.min_size,
+        skipped=options.skip,
         intercept="separate" if intercept else "none",
         l1_ratio=l1_ratio,
         built_in=tuple(sorted(built_in)),
         settings=settings,
-        path="path" in options.capabilities and not description.is_estimator,
+        path=is_given_a_grid(calling, options) and not description.is_estimator,
         overwrites_data=description.parameters.get("copy_X") is False,
     )
     return family, convention
@@ -88,22 +103,11 @@ def _known(options: Options, description: Description) -> dict[str, Any]:
     }
 
 
-def _check_signature(options: Options, description: Description) -> None:
+def _check_estimator(options: Options, description: Description) -> None:
     given = [name for name in description.required if name not in (*MODELLED, "sample_weight")]
-    level_name = FORMS[options.form].level_name
-    if not description.is_estimator:
-        call = ["X", "y", level_name] if level_name else ["X", "y"]
-        if len(given) > len(call):
-            raise InputError(
-                f"the {options.form} form calls solve({', '.join(call)}), but this one needs "
-                f"({', '.join(given)}); choose its --form, or supply the rest with --param"
-            )
-        return
     if "no-regressor" in description.tags:
         raise InputError("the estimator is no regressor, by its own tags")
-    level = estimator_levels(level_name)
-    if level and not description.takes_any and description.names.isdisjoint(level):
-        raise InputError(f"the estimator has no parameter {level[0]}, by which to pose a problem")
+    level = estimator_levels(FORMS[options.form].level_name)
     if fixed := [name for name in level if name in options.params]:
         raise InputError(f"{fixed[0]} is chosen anew for each instance, so it cannot be a --param")
     if missing := [name for name in given if name not in level]:
@@ -136,10 +140,9 @@ def _intercept(options: Options, description: Description) -> tuple[bool, dict[s
     return wanted, {"fit_intercept": wanted}
 
 
-def _kind(options: Options, description: Description) -> str:
+def _kind(options: Options, named: list[str]) -> str:
     if options.penalty:
         return options.penalty.kind if isinstance(options.penalty, Penalty) else options.penalty
-    named = (*description.required, *_known(options, description))
     return next((STRUCTURES[name] for name in named if name in STRUCTURES), "l1")
 
 
@@ -153,10 +156,20 @@ def _own_penalty(kind: str, own: dict[str, Any], positive: bool) -> Penalty:
         raise InputError(f"{', '.join(own)} alone cannot describe the {kind} penalty") from None
 
 
-def _level_name(family: Family, description: Description) -> str | None:
-    name = family.problem_class.level_name
+def _chooses(options: Options, description: Description) -> bool:
+    """An estimator that cannot be told a level can only be one that chooses it."""
+    names = estimator_levels(FORMS[options.form].level_name)
+    is_told = not names or description.takes_any or not description.names.isdisjoint(names)
+    return description.is_estimator and not is_told
+
+
+def _level_name(options: Options, description: Description) -> str | None:
+    name = FORMS[options.form].level_name
     if name is None or not description.is_estimator:
         return name
+    if _chooses(options, description):
+        is_free = "alphas" in description.names - {*options.params, *description.customised}
+        return "alphas" if is_free else None
     names = estimator_levels(name)
     return next((each for each in names if each in description.names), names[-1])
 
@@ -173,7 +186,8 @@ def mismatch(problem: Problem, family: Family, description: Description) -> str 
         "penalty": penalty.kind == family.penalty
         and family.fixed_penalty in (None, penalty)
         and (family.block == 1 or penalty.arguments()["groups"] == blocks),
-        "sign constraint": penalty.positive == ("positive" in family.options),
+        "sign constraint": penalty.positive == ("positive" in family.options)
+        or (penalty.positive and "positive" in takes),
         "ridge term": "ridge" in family.options or math.isclose(problem.ridge, tied),
         "weights on the ridge term": "weights" not in penalty.arguments()
         or problem.weighted_ridge == family.weighted_ridge,

@@ -41,7 +41,7 @@ def refuse_on_probes(judge: Judge, family: Family, description: Description) -> 
     findings = list(islice(found, SEVERAL))
     if not any(finding.verdict.is_fault for finding in findings):
         return
-    failed = [finding for finding in (*findings, *found) if finding.verdict.is_fault]
+    failed = [f for f in (*findings, *found) if f.verdict.is_fault and not f.is_silent_miss]
     if failed and all(finding.reply.trouble is Trouble.RAISED for finding in failed):
         _refuse_a_classifier(judge, family)
     _refuse_a_switch(judge, description, failed)
@@ -99,7 +99,8 @@ def _refuse_a_switch(judge: Judge, description: Description, failures: Sequence[
         return _apart(finding, w, finding.w) > NOTICEABLE * _error(finding)
 
     for name, ours in SWITCHES.items():
-        if failures and description.parameters.get(name) not in ours:
+        is_expected = name in ("cv", "alpha_search") and judge.convention.chooses
+        if failures and description.parameters.get(name) not in ours and not is_expected:
             for value in ours[:2]:
                 if all(map(partial(changes, name, value), failures)):
                     raise _refusal(name, description, f"its answers differ with {name}={value!r}")
@@ -113,6 +114,8 @@ def _refuse_a_number(
     enough: int,
 ) -> None:
     """A step size moves an unfinished answer too, so the answers must have come to rest."""
+    if judge.convention.chooses:  # its numbers may move the level that it chooses
+        return
     numbers = {
         name: value
         for name, value in description.parameters.items()
@@ -171,7 +174,7 @@ def _varies_with(
 
 
 def _answer(judge: Judge, finding: Finding, settings: dict[str, Any]) -> Array | None:
-    w = judge.ask(replace(finding.trial, settings=settings)).w
+    w = judge.ask(replace(finding.trial, settings=finding.settings | settings)).w
     return w if w is not None and np.isfinite(w).all() else None
 
 

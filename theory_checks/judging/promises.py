@@ -1,0 +1,144 @@
+"""Holding an estimator to what it promises, which is its own tolerance or else a warning."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from theory_checks.judging.check import Answer
+from theory_checks.judging.finding import Finding, Miss, Retry
+from theory_checks.judging.trial import Trial
+from theory_checks.numerics.arrays import norm
+from theory_checks.outcome import Verdict
+from theory_checks.problems import Problem
+from theory_checks.solvers.convention import Convention
+from theory_checks.solvers.messages import Trouble
+
+Ask = Callable[[Trial], Finding]
+"""Makes one call, and judges the answer as it stands."""
+RETRIES = 7
+TIGHTER, LONGER, MOST_ITERATIONS = 1e-4, 10, 10**8
+"""Each retry multiplies the tolerance and the iteration limit by these."""
+GROSS = 1e-3
+"""An error this large that does not shrink at once is no slow progress along a flat direction."""
+
+
+def deserves_a_retry(finding: Finding, convention: Convention) -> bool:
+    return convention.tightens and finding.is_wrong_answer and not finding.trial.settings
+
+
+def held_to_its_promises(first: Finding, ask: Ask, convention: Convention) -> Finding:
+    """The verdict on a miss, after trying whether tighter settings cure it."""
+    miss = _kind_of_miss(first, ask, convention)
+    last, settings = _tightened(first, ask, convention)
+    retry = Retry(first, miss, settings, has_cured=bool(last.verdict))
+    if miss is Miss.SILENT and not last.verdict.is_fault:
+        # If the retry was undecided, then nothing is known of a cure.
+        return replace(first, retry=retry if retry.has_cured else None)
+    return replace(last, trial=first.trial, retry=retry if settings else None)
+
+
+def _tightened(first: Finding, ask: Ask, convention: Convention) -> tuple[Finding, dict[str, Any]]:
+    """The last answer, and its settings. It goes on for as long as that may help."""
+    last, used, least, stalls = first, dict[str, Any](), first.certificate.excess, 0
+    tolerances = convention.free(convention.tolerances)
+    limits = convention.free(convention.limits)
+    for turn in range(RETRIES if tolerances or limits else 0):
+        # After a warning it is the limit that binds, and a finer tolerance may be out of reach.
+        if not turn or not last.reply.warning:
+            tolerances = {name: min(TIGHTER * size, 1e-8) for name, size in tolerances.items()}
+        limits = longer(limits)
+        found = ask(with_settings(first.trial, tolerances | limits))
+        if found.reply.trouble is Trouble.TIMED_OUT:
+            return _out_of_time(found), tolerances | limits
+        if found.verdict.is_fault and not found.is_wrong_answer:
+            break  # it may not take such settings
+        last, used = found, tolerances | limits
+        if not found.verdict.is_fault:
+            break
+        error = found.certificate.excess
+        stalls = stalls + 1 if error > least * (0.99 if error > GROSS else 1 - 1e-6) else 0
+        least = min(least, error)
+        is_fine = max(tolerances.values(), default=0.0) <= 1e-6 * _least_unit(found.solved)
+        if stalls >= (1 if error > GROSS else 2) and (is_fine or found.reply.warning):
+            break
+    return last, used
+
+
+def _out_of_time(found: Finding) -> Finding:
+    """We asked for more work than the estimator promised, so running out of time is no fault."""
+    reason = "it missed the accuracy, and ran out of time with tighter settings"
+    certificate = replace(found.certificate, verdict=Verdict.INCONCLUSIVE, reason=reason)
+    return replace(found, certificate=certificate)
+
+
+def longer(limits: dict[str, float]) -> dict[str, float]:
+    return {
+        name: min(LONGER * count, max(count, MOST_ITERATIONS)) for name, count in limits.items()
+    }
+
+
+def with_settings(trial: Trial, settings: dict[str, Any]) -> Trial:
+    earlier = tuple(with_settings(call, settings) for call in trial.earlier)
+    return replace(trial, earlier=earlier, settings=settings)
+
+
+def _least_unit(problem: Problem) -> float:
+    """An absolute tolerance may be on the objective, the gradient or w. This is the smallest."""
+    sizes = [1.0, problem.scale, problem.level]
+    if problem.reference:
+        sizes.append(float(np.abs(problem.reference.w).max()))
+    return min(size for size in sizes if size)
+
+
+def _kind_of_miss(first: Finding, ask: Ask, convention: Convention) -> Miss:
+    if first.reply.warning:
+        return Miss.WARNED
+    assert first.answer
+    problem, tolerance = first.solved, max(convention.tolerances.values(), default=0.0)
+    gap = first.certificate.excess * problem.scale
+    if reported := first.reply.reported.get("gap"):
+        gap = max(gap, reported.array().max(initial=0.0) / problem.loss_factor(convention.loss))
+    if gap <= gap_allowed(problem, tolerance):
+        return Miss.WITHIN_TOLERANCE
+    is_settled = _has_settled(first.answer, tolerance, reports_gap=reported is not None)
+    if is_settled and not _was_cut_off(first, ask, convention):
+        return Miss.WITHIN_TOLERANCE
+    return Miss.SILENT
+
+
+def gap_allowed(problem: Problem, tolerance: float) -> float:
+    """By a tolerance on the gap: either tol·‖y‖²/N, or tol itself."""
+    return tolerance * max(2 * problem.scale, 1.0) * (1 + 1e-6)
+
+
+def _has_settled(answer: Answer, tolerance: float, *, reports_gap: bool) -> bool:
+    """Whether it meets the tolerance on the change in w, on the gradient or on the objective.
+
+    Each may be relative or absolute. The last is so weak that it is not granted beside a gap.
+    """
+    problem, w, _ = answer
+    stepped, from_zero = problem.gradient_step(w), problem.gradient_step(0 * w)
+    if stepped is None or from_zero is None:
+        return bool(
+            tolerance
+        )  # no such test is usual for this form, so none can be held against it
+    move, step = stepped
+    largest = float(np.abs(move).max())
+    gradient_size = float(np.abs(from_zero[0]).max()) / step + problem.level
+    return (
+        largest <= tolerance * max(1.0, float(np.abs(w).max()))
+        or largest / step <= tolerance * max(1.0, gradient_size)
+        or (not reports_gap and norm(move) ** 2 / (2 * step) <= tolerance * max(1.0, problem.scale))
+    )
+
+
+def _was_cut_off(first: Finding, ask: Ask, convention: Convention) -> bool:
+    """Whether it stopped at its iteration limit: it goes on if it may, and not by chance."""
+    if not (limits := convention.free(convention.limits)):
+        return False
+    further = ask(with_settings(first.trial, longer(limits)))
+    if further.reply.w in (None, first.reply.w):
+        return False
+    return ask(first.trial).reply.w == first.reply.w
