@@ -68,7 +68,7 @@ def test_the_diabetes_data_of_efron_and_others(form):
         (linear_model.LassoLars(jitter=0.1), "jitter"),
         (linear_model.QuantileRegressor(), "quantile"),
         (linear_model.SGDRegressor(), "penalty"),
-        (linear_model.LassoCV(), "alpha"),
+        (linear_model.Lars(), "alpha"),
         (linear_model.ElasticNet(l1_ratio=0), "l1_ratio"),
         (linear_model.HuberRegressor(), "epsilon=1.35"),
         (linear_model.Ridge(), "ridge regression"),

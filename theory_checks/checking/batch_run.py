@@ -99,7 +99,9 @@ class BatchRun:
         batch, accuracy, stalled = self.batch, self.judge.accuracy, 0
         for index in range(batch.rounds + EXTRA_ROUNDS if batch.rounds else 0):
             excess, choices = self._lead
-            patience = 8 if accuracy / 30 < excess <= accuracy else 1
+            # An estimator's own tolerance puts many errors near the accuracy, to no purpose.
+            is_near = accuracy / 30 < excess <= accuracy and not self.judge.convention.tightens
+            patience = 8 if is_near else 1
             climbing = choices and excess < CLEAR * accuracy and stalled < patience
             if index >= batch.rounds and not climbing:
                 return
@@ -199,7 +201,7 @@ class BatchRun:
         elif finding.excuse:
             self.tally.note(f"{EXCUSES[finding.excuse]}, which is no fault")
         elif self.tally.counts[finding.verdict] == 1:
-            if trial.optional and not self.batch.check.option:
+            if trial.optional and not (self.batch.check.option or finding.retry):
                 reason += f"; with --capability {self.tally.id} that would be an error"
             self.tally.note(reason)
 

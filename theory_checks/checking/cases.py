@@ -19,7 +19,7 @@ from theory_checks.solvers.sources import AtHand, Named
 
 
 def case_of(finding: Finding, convention: Convention, options: Options) -> Case:
-    best = finding.certificate.best or finding.problem.reference
+    best = finding.certificate.best or finding.solved.reference
     return _posing(
         finding.trial,
         note=finding.certificate.reason,

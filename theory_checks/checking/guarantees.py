@@ -40,7 +40,7 @@ def claim_results(family: Family, tallies: Iterable[Tally], accuracy: float) -> 
 
 def lost_guarantee(finding: Finding, accuracy: float) -> str:
     """The weightiest claim that this wrong answer breaks, with both its sides."""
-    problem, best = finding.problem, finding.problem.reference
+    problem, best = finding.solved, finding.solved.reference
     if not (best and finding.w is not None and _sample([finding])):
         return ""
     truth = problem.truth_behind(best.w)
@@ -74,5 +74,5 @@ def _sample(findings: Sequence[Finding]) -> list[Finding]:
 def _outcomes(finding: Finding, accuracy: float) -> dict[str, Outcome]:
     assert finding.w is not None
     planted = finding.trial.instance.truth if finding.trial.instance else None
-    truth = None if planted is None else finding.problem.truth_like(planted)
-    return claims_on_answer(finding.problem, truth, finding.w, accuracy)
+    truth = None if planted is None else finding.solved.truth_like(planted)
+    return claims_on_answer(finding.solved, truth, finding.w, accuracy)

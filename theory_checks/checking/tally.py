@@ -31,6 +31,7 @@ class Tally:
     """On each instance that passed, the error of its first answer. It is 0 unless that missed."""
     retries: list[Retry] = field(default_factory=list)
     """Those that cured a miss."""
+    unfinished_retries: int = 0
     answered: int = 0
     """How many calls returned finite numbers of the right shape."""
     seconds: float = 0.0
@@ -59,6 +60,8 @@ class Tally:
         self.counts[finding.verdict] += 1
         if finding.retry and finding.retry.has_cured:
             self.retries.append(finding.retry)
+        elif finding.retry and finding.verdict is Verdict.INCONCLUSIVE:
+            self.unfinished_retries += 1
         if finding.verdict.is_fault:
             self.failures.append(Failure(finding, self.id, history))
         elif finding.verdict is Verdict.HOLDS:
@@ -77,6 +80,7 @@ class Tally:
         self.searched += other.searched
         self.first_errors |= other.first_errors
         self.retries += other.retries
+        self.unfinished_retries += other.unfinished_retries
         self.answered += other.answered
         self.seconds += other.seconds
         self.worst_excess = max(self.worst_excess, other.worst_excess)

@@ -23,6 +23,8 @@ def in_check(result: Result, tally: Tally) -> str | None:
             return f"{result.inconclusive} of {total} in {result.id} are inconclusive{why}"
         if result.id == DATA and result.excused > total:
             return f"it made only slow progress on most of {result.id}"
+    elif tally.unfinished_retries:
+        return f"in {result.id} it missed the accuracy, and tighter settings decided nothing{why}"
     return f"{result.id} was cut short{why}" if tally.abandoned and result.left_out else None
 
 

@@ -1,5 +1,6 @@
 """Holding an estimator to what it promises, which is its own tolerance or else a warning."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -17,9 +18,9 @@ from theory_checks.solvers.messages import Trouble
 
 Ask = Callable[[Trial], Finding]
 """Makes one call, and judges the answer as it stands."""
-RETRIES = 7
+RETRIES = 9
 TIGHTER, LONGER, MOST_ITERATIONS = 1e-4, 10, 10**8
-"""Each retry multiplies the tolerance and the iteration limit by these."""
+"""Each retry multiplies the tolerance, and the work that it may do, by these."""
 GROSS = 1e-3
 """An error this large that does not shrink at once is no slow progress along a flat direction."""
 
@@ -41,29 +42,32 @@ def held_to_its_promises(first: Finding, ask: Ask, convention: Convention) -> Fi
 
 def _tightened(first: Finding, ask: Ask, convention: Convention) -> tuple[Finding, dict[str, Any]]:
     """The last answer, and its settings. It goes on for as long as that may help."""
+    tolerances = _finer(convention.free(convention.tolerances))
+    # One that is stuck uses all the work that it is allowed, so it first gets only a little more.
+    limits = longer(convention.free(convention.limits), 2 if first.reply.warning else LONGER)
     last, used, least, stalls = first, dict[str, Any](), first.certificate.excess, 0
-    tolerances = convention.free(convention.tolerances)
-    limits = convention.free(convention.limits)
-    for turn in range(RETRIES if tolerances or limits else 0):
-        # After a warning it is the limit that binds, and a finer tolerance may be out of reach.
-        if not turn or not last.reply.warning:
-            tolerances = {name: min(TIGHTER * size, 1e-8) for name, size in tolerances.items()}
-        limits = longer(limits)
+    for _ in range(RETRIES if tolerances or limits else 0):
         found = ask(with_settings(first.trial, tolerances | limits))
         if found.reply.trouble is Trouble.TIMED_OUT:
             return _out_of_time(found), tolerances | limits
         if found.verdict.is_fault and not found.is_wrong_answer:
             break  # it may not take such settings
-        last, used = found, tolerances | limits
-        if not found.verdict.is_fault:
-            break
-        error = found.certificate.excess
+        warned, error = bool(found.reply.warning), found.certificate.excess
+        is_at_rest = warned and found.reply.w == last.reply.w
         stalls = stalls + 1 if error > least * (0.99 if error > GROSS else 1 - 1e-6) else 0
-        least = min(least, error)
-        is_fine = max(tolerances.values(), default=0.0) <= 1e-6 * _least_unit(found.solved)
-        if stalls >= (1 if error > GROSS else 2) and (is_fine or found.reply.warning):
+        is_stuck = stalls >= (1 if error > GROSS or is_at_rest else 2)
+        last, used, least = found, tolerances | limits, min(least, error)
+        if not found.verdict.is_fault or (is_stuck and _are_fine(tolerances, found.solved)):
             break
+        if is_stuck or not warned:  # otherwise it is the limit that binds
+            tolerances = _finer(tolerances)
+        if not is_stuck:
+            limits = longer(limits)
     return last, used
+
+
+def _finer(tolerances: dict[str, float]) -> dict[str, float]:
+    return {name: float(f"{min(TIGHTER * size, 1e-8):.1g}") for name, size in tolerances.items()}
 
 
 def _out_of_time(found: Finding) -> Finding:
@@ -73,10 +77,17 @@ def _out_of_time(found: Finding) -> Finding:
     return replace(found, certificate=certificate)
 
 
-def longer(limits: dict[str, float]) -> dict[str, float]:
+def longer(limits: dict[str, float], work: float = LONGER) -> dict[str, float]:
+    """Limits that allow this many times the work. Several are taken to be of nested loops."""
     return {
-        name: min(LONGER * count, max(count, MOST_ITERATIONS)) for name, count in limits.items()
+        name: min(_rounded_up(count * work ** (1 / len(limits))), max(count, MOST_ITERATIONS))
+        for name, count in limits.items()
     }
+
+
+def _rounded_up(count: float) -> int:
+    unit = 10 ** max(len(str(int(count))) - 2, 0)
+    return int(math.ceil(count / unit) * unit)
 
 
 def with_settings(trial: Trial, settings: dict[str, Any]) -> Trial:
@@ -84,12 +95,12 @@ def with_settings(trial: Trial, settings: dict[str, Any]) -> Trial:
     return replace(trial, earlier=earlier, settings=settings)
 
 
-def _least_unit(problem: Problem) -> float:
-    """An absolute tolerance may be on the objective, the gradient or w. This is the smallest."""
+def _are_fine(tolerances: dict[str, float], problem: Problem) -> bool:
+    """Even if they are absolute, and on the objective, the gradient or w."""
     sizes = [1.0, problem.scale, problem.level]
     if problem.reference:
         sizes.append(float(np.abs(problem.reference.w).max()))
-    return min(size for size in sizes if size)
+    return max(tolerances.values(), default=0.0) <= 1e-6 * min(size for size in sizes if size)
 
 
 def _kind_of_miss(first: Finding, ask: Ask, convention: Convention) -> Miss:

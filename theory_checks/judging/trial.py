@@ -97,7 +97,7 @@ class Trial:
         """The trial as this solver expects to be told it."""
         problem = self.problem
         parts = problem.solver_keywords(convention.loss, convention.l1_ratio)
-        level = self.check.level(problem, convention) if problem.level_name else None
+        level = self.check.level(problem, convention) if convention.level_name else None
         if convention.chooses and level is not None and np.ndim(level) == 0:
             level = level * CHOICES
         return Request(

@@ -119,11 +119,14 @@ class Caller:
         self, solver: Any, request: Request, convention: Convention, values: Values, parts: Values
     ) -> Reader:
         if request.call.reuses == "answer" and self.answer is not None:
+            start, zeros = self.answer.copy(), values["zeros"]
+            if start.size == zeros.size and (convention.path or "zeros" in convention.passed()):
+                start = start.reshape(zeros.shape)
             if "zeros" in convention.passed():
-                values["zeros"] = self.answer.reshape(values["zeros"].shape).copy()
+                values["zeros"] = start
             else:
                 taken = parameters_of(solver)
-                parts[next((k for k in START_KEYWORDS if k in taken), "w0")] = self.answer.copy()
+                parts[next((k for k in START_KEYWORDS if k in taken), "w0")] = start
         if request.call.reads == "grid":
             convention = convention.without_level()
         result, model = call_as_told(solver, convention, values, parts, request.settings)
