@@ -88,7 +88,7 @@ def test_inspect_refuses_bad_input(frame, options, message):
         tc.inspect(frame, **{"target": "output"} | options)
 
 
-@pytest.mark.parametrize(("cell", "message"), [("red", "no number"), (np.nan, "position 1")])
+@pytest.mark.parametrize(("cell", "message"), [("red", "'red' is not"), (np.inf, "'inf' is not")])
 def test_a_bad_column_of_a_frame_is_named(cell, message):
     with pytest.raises(tc.InputError, match=f"'colour'.*{message}"):
         tc.lasso_path(Frame({"size": [1, 2], "colour": [1, cell]}), [1, 2])

@@ -11,16 +11,6 @@ X, Y = [[1.5, -2], [1234.5, 4], [0.25, 6]], [3, 5, 7]
 CLEAN = "a,b,y\n1.5,-2,3\n1234.5,4,5\n0.25,6,7\n"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, target="y"):
-        path = tmp_path / "data"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, target)
-
-    return read
-
-
 def workbook(path, **sheets):
     book = openpyxl.Workbook(write_only=True)
     for title, rows in sheets.items():
@@ -54,6 +44,10 @@ FORMS = {
     "title of two lines": CLEAN.replace("a,b,y", '"Trial\nthree, at noon" ,2024\na,b,y'),
     "open quote in the last cell": CLEAN.replace("7", '"7') + "\n",
     "open quote in the notes": CLEAN + '"Source: the lab\nsecond floor\n',
+    "tabs and spaces": "a b\ty\n1.5 -2\t3\n1234.5  4\t5\n0.25 6\t7\n",
+    "comments": CLEAN.replace("0.25", "# 9,9,9\n0.25"),
+    "totals": "name,a,b,y\np,1.5,-2,3\nq,1234.5,4,5\nr,0.25,6,7\nTotal,1236.25,8,15\n",
+    "labels with numbers": "m\ta\tb\ty\nK 100\t1.5\t-2\t3\nK 200\t1234.5\t4\t5\nL 3\t0.25\t6\t7",
     "target first": "y,a,b\n3,1.5,-2\n5,1234.5,4\n7,0.25,6\n",
 }
 
@@ -64,15 +58,19 @@ def test_each_way_of_saving_gives_the_same_table(read, form):
     assert (table.X.tolist(), table.y.tolist(), table.columns) == (X, Y, ["a", "b"])
 
 
+@pytest.mark.parametrize("form", sorted(FORMS.keys() - {"totals", "labels with numbers"}))
+def test_the_header_is_found_without_the_name_of_the_target(read, form):
+    table = read(FORMS[form], 1 if form == "target first" else 3)
+    assert (table.X.tolist(), table.y.tolist(), table.columns) == (X, Y, ["a", "b"])
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("-2", "NaN"), "line 2, column 'b': 'NaN' is not a finite number"),
+        (CLEAN.replace("-2", "inf"), "line 2, column 'b': 'inf' is not a finite number"),
         (CLEAN.replace("-2", "1e999"), "line 2, column 'b': '1e999' is not a finite"),
         (CLEAN.replace("0.25", "low"), "line 4, column 'a': 'low' is not a finite number"),
-        (CLEAN.replace(",4,", ",,"), "line 3, column 'b': the value is missing"),
-        (CLEAN.replace("6,7", "6"), "line 4, column 'y': the value is missing"),
-        (CLEAN + "8", "line 5, column 'b': the value is missing"),
+        (CLEAN.replace(",4,", ",,").replace(",", " "), "line 3 has 2 cells, but most lines have 3"),
         (CLEAN.replace("4,5", "4,5,9"), "line 3, column 4: '9' has no name"),
         (CLEAN.replace("a,", ","), "line 2, column 1: '1.5' has no name"),
         (CLEAN.replace("a,", ""), "line 2, column 3: '3' has no name"),
@@ -154,7 +152,7 @@ def test_npz_with_a_design_ignores_other_arrays(tmp_path):
         ({"X": np.array(X, dtype=object), "y": Y}, "Python objects"),
         ({"X": X, "y": Y[:2]}, "has 2 rows"),
         ({"X": X, "y": X}, "must be one column"),
-        ({"X": X, "y": [1, np.nan, 2]}, r"'y' has NaN or infinity at index \[1\]"),
+        ({"X": X, "y": [1, np.inf, 2]}, "row 2, column 'y': 'inf' is not a finite number"),
     ],
 )
 def test_a_fault_in_an_npz_is_named(tmp_path, arrays, message):

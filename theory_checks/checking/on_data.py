@@ -14,13 +14,13 @@ NAMED_COLUMNS = 10
 def batch_on_data(file: str, options: Options, family: Family) -> Batch:
     from theory_checks.instances.tables import read_table
 
-    table = read_table(file, options.target or "")
+    table = read_table(file, options.target, select=options.select, drop=options.drop)
     path = data_path(table.X, table.y, family, GRID[options.effort])
     trials = (
         *(Trial(problem, "data") for problem in path.grid),
         *(Trial(p, "data", may_crawl=True, limit=options.timeout, edition=2) for p in path.below),
     )
-    notes = []
+    notes = table.reading.account
     if idle := [name for name, did in zip(table.columns, path.entered, strict=True) if not did]:
         names = ", ".join(map(repr, idle[:NAMED_COLUMNS]))
         more = f" and {len(idle) - NAMED_COLUMNS:,} more" if idle[NAMED_COLUMNS:] else ""

@@ -5,8 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a table with named columns: CSV, TSV, xlsx or npz")
-    add("--target", required=True, metavar="COLUMN", help="the response; the rest is the design")
+    add("file", metavar="FILE", help="a table: CSV or other text, xlsx, libsvm, npz or mat")
+    add("--target", metavar="COLUMN", help="the response, by name or by position from 1")
+    add("--select", action="append", metavar="COLUMN", help="make X of these columns alone")
+    add("--drop", action="append", metavar="COLUMN", help="leave this column out")
     add(
         "--support",
         action="append",
@@ -23,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from theory_checks.notebook.inspection import inspect
 
-    options = ("target", "support", "lam", "sigma", "intercept", "standardize", "json")
+    columns = ("target", "select", "drop", "support")
+    options = (*columns, "lam", "sigma", "intercept", "standardize", "json")
     print(inspect(args.file, **{name: getattr(args, name) for name in options}))
     return 0

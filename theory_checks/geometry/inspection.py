@@ -18,6 +18,7 @@ from theory_checks.geometry.sharper_bounds import (
 )
 from theory_checks.geometry.uniqueness import uniqueness
 from theory_checks.geometry.witness import primal_dual_witness
+from theory_checks.io.reading import Reading
 from theory_checks.numerics.arrays import (
     Array,
     Mask,
@@ -121,6 +122,8 @@ class Inspection:
     """None unless the support's columns are independent."""
     rates: Rates | None = None
     signed_recovery: SignedRecovery | None = None
+    reading: Reading | None = None
+    """How the user's table became the design."""
 
 
 def inspect(

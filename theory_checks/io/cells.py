@@ -26,6 +26,11 @@ class Row(NamedTuple):
     line: int
     cells: list[Cell]
     """The cells up to the last one that is filled."""
+    written: int
+    """How many cells it had with the empty ones at its end."""
+
+    def cell(self, j: int) -> Cell:
+        return self.cells[j] if j < len(self.cells) else ""
 
     @property
     def filled(self) -> list[Cell]:
@@ -56,9 +61,10 @@ class DelimitedText(NamedTuple):
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         start = 0
         for texts in reader:
-            if check_quotes and self._swallows_rows(lines[start : reader.line_num]):
+            has_breaks = reader.line_num > start + 1
+            if check_quotes and has_breaks and self._swallows_rows(lines[start : reader.line_num]):
                 raise InputError(f'line {start + 1} opens a quote (") that is not closed')
-            yield Row(start + 1, [cell.strip() for cell in texts])
+            yield Row(start + 1, list(map(str.strip, texts)), len(texts))
             start = reader.line_num
 
     def _swallows_rows(self, lines: list[str]) -> bool:
@@ -93,7 +99,7 @@ class WorkbookSheet(NamedTuple):
         for line, values in enumerate(self.sheet.values, start=1):
             cells += max(len(values), 1)
             check_cell_count(cells)
-            yield Row(line, list(map(_workbook_cell, values)))
+            yield Row(line, list(map(_workbook_cell, values)), len(values))
 
 
 def _workbook_cell(value: object) -> Cell:

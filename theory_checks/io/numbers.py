@@ -2,7 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from theory_checks.numerics.arrays import Array
 
 Cell = str | float
 """Text without its padding, or what a workbook already stores as a number."""
@@ -31,6 +35,18 @@ def _reader(decimal: str, thousands: str) -> Callable[[Cell], float | None]:
 
 with_point = _reader(".", ",")
 with_comma = _reader(",", ".")
+
+
+def plain_numbers(cells: Sequence[Cell], decimal: str) -> Array | None:
+    """A whole column at once, if every cell is a number with no more than a decimal mark."""
+    text = "\n".join(map(str, cells))
+    if not text.isascii() or text.encode().translate(None, f"0123456789+-eE\n{decimal}".encode()):
+        return None
+    try:
+        values = np.array(cells if decimal == "." else text.replace(",", ".").split("\n"), float)
+    except ValueError:
+        return None
+    return values if len(values) == len(cells) and np.isfinite(values).all() else None
 
 
 def is_number(cell: Cell) -> bool:

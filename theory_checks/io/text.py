@@ -20,6 +20,11 @@ def text_of(data: bytes) -> str:
     return str(matches.best())
 
 
+def split_lines(text: str) -> list[str]:
+    """The lines as an editor counts them. `str.splitlines` also breaks at rarer characters."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def write_whole(path: str | Path, content: str | bytes) -> None:
     """Write beside `path` and rename over it, creating its folder if need be."""
     path = Path(path)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 from theory_checks.errors import InputError
 from theory_checks.geometry import inspection
 from theory_checks.geometry.design import valid_support
+from theory_checks.instances.table_columns import Columns
 from theory_checks.instances.tables import Table
-from theory_checks.io.data_table import column_index
+from theory_checks.io.raw_table import column_index
 from theory_checks.io.text import write_whole
 from theory_checks.notebook.data import table_of
 from theory_checks.reports import inspection as wording
@@ -27,14 +29,18 @@ class ShownInspection(inspection.Inspection):
         return wording.as_text(self)
 
     def _repr_html_(self) -> str:
-        return notebook.sections(Section(*each) for each in wording.sections_of(self).items())
+        figures = (Section(*each) for each in wording.sections_of(self).items())
+        data = [Section("Data", [], "; ".join(self.reading.account))] if self.reading else []
+        return notebook.sections([*data, *figures])
 
 
 def inspect(
     X: Any,
     y: Any = None,
     *,
-    target: str | None = None,
+    target: str | int | None = None,
+    select: Columns = None,
+    drop: Columns = None,
     names: Iterable[str] | None = None,
     support: str | Iterable[str] | Iterable[int] | None = None,
     lam: float | None = None,
@@ -52,7 +58,7 @@ def inspect(
         refuse_unwritable(Path(json))
         if isinstance(X, str | os.PathLike) and Path(X).resolve() == Path(json).resolve():
             raise InputError(f"writing the figures to {json} would overwrite the data")
-    table = table_of(X, y, target, names)
+    table = table_of(X, y, target, names, select, drop)
     found = inspection.inspect(
         *table,
         support=None if support is None else _indices(support, table),
@@ -61,6 +67,7 @@ def inspect(
         intercept=bool(intercept),
         standardize=bool(standardize),
     )
+    found = replace(found, reading=table.reading)
     if json is not None:
         write_whole(Path(json), wording.as_json(found))
     return ShownInspection(**vars(found))
@@ -74,4 +81,6 @@ def _indices(support: Any, table: Table) -> list[int]:
     names = [n for item in items for n in ([item] if item in table.columns else item.split(","))]
     if table.target in names and table.target not in table.columns:
         raise InputError(f"{table.target!r} is the target, so it cannot be in the support")
+    categories = table.reading.indicators
+    names = [each for name in names for each in categories.get(name.strip(), [name])]
     return [column_index(table.columns, name) for name in names]

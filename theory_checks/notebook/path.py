@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
+from theory_checks.instances.table_columns import Columns
+from theory_checks.io.reading import Reading
 from theory_checks.io.text import printable
 from theory_checks.notebook.data import table_of
 from theory_checks.numerics.arrays import Array, column_norms, nonnegative, real_array
@@ -47,6 +49,8 @@ class LassoPath:
     names: list[str]
     scales: Array | None
     """With `standardize`, what each column was divided by."""
+    reading: Reading
+    """How the user's table became the design."""
 
     @cached_property
     def events(self) -> list[Event]:
@@ -116,6 +120,10 @@ class LassoPath:
             f"{self.lams[-1]:.6g}; {len(self.order):,} of {len(self.names):,} columns enter"
         )
 
+    def _account(self) -> list[str]:
+        """What was made of a table. Of plain arrays there is nothing to say."""
+        return self.reading.account if self.reading.target_position or self.reading.notes else []
+
     def _rows(self) -> list[list[str]]:
         active = np.cumsum([1 if event.kind == "enter" else -1 for event in self.events])
         return [
@@ -127,9 +135,8 @@ class LassoPath:
         from theory_checks.reports.columns import table
         from theory_checks.reports.notebook import abridged
 
-        if not self.events:
-            return self._summary()
-        return f"{self._summary()}\n{table([HEADER, *abridged(self._rows(), 30)], range(5))}"
+        events = [table([HEADER, *abridged(self._rows(), 30)], range(5))] if self.events else []
+        return "\n".join([self._summary(), *events, *self._account()])
 
     def _repr_png_(self) -> bytes:
         return self._picture().png()
@@ -137,14 +144,18 @@ class LassoPath:
     def _repr_html_(self) -> str:
         from theory_checks.reports.notebook import measurements
 
-        return measurements(self._summary(), [], self._repr_png_(), HEADER, self._rows())
+        return measurements(
+            self._summary(), self._account(), self._repr_png_(), HEADER, self._rows()
+        )
 
 
 def lasso_path(
     X: Any,
     y: Any = None,
     *,
-    target: str | None = None,
+    target: str | int | None = None,
+    select: Columns = None,
+    drop: Columns = None,
     intercept: bool = False,
     standardize: bool = False,
     names: Iterable[str] | None = None,
@@ -160,7 +171,7 @@ def lasso_path(
     lam_min = nonnegative(lam_min, "lam_min")
     if len(shape := getattr(X, "shape", ())) == 2:  # before a sparse matrix is made dense
         refuse_long_path(*shape)
-    table = table_of(X, y, target, names)
+    table = table_of(X, y, target, names, select, drop)
     problem = Penalized(table.X, table.y, lam_min, intercept=intercept)
     (A, t), scales = problem.plain, None
     if standardize:
@@ -172,4 +183,4 @@ def lasso_path(
     intercepts = np.zeros(len(lams))
     if intercept:
         intercepts[:] = [problem.best_intercept(w) for w in coefs]
-    return LassoPath(lams, coefs.T, intercepts, table.columns, scales)
+    return LassoPath(lams, coefs.T, intercepts, table.columns, scales, table.reading)

@@ -39,7 +39,11 @@ def as_json(found: Inspection) -> bytes:
 
 
 def as_text(found: Inspection) -> str:
-    return "\n\n".join(_section(title, lines) for title, lines in sections_of(found).items())
+    parts = [_section(title, lines) for title, lines in sections_of(found).items()]
+    if found.reading:
+        account = aligned([[line] for line in found.reading.account], Column(overflow="fold"))
+        parts.insert(0, f"Data\n{account}")
+    return "\n\n".join(parts)
 
 
 def sections_of(found: Inspection) -> dict[str, Iterator[Line]]:
