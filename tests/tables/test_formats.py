@@ -58,6 +58,7 @@ def test_a_header_with_numbers_is_no_data(read, header, target):
     ("content", "message"),
     [
         ("2021,2020,2019\n" + FRACTIONS, "line 1 could be a header of numbers or a row of data"),
+        ("0,1,2\n3,4,5\n6,7,9\n", "line 1 could be a header of numbers or a row of data"),
         ("0.5,oops,1.5\n" + FRACTIONS, "line 1 could be the header, or data in which 'oops'"),
         ("0.5,oops,x\n" + FRACTIONS, "line 1 could be the header"),
         ("a,b,y\nm,kg,s\n" + FRACTIONS, "line 2, column 'y': 's' is not"),

@@ -1,8 +1,10 @@
 """From delimited text or a workbook to a table with named columns."""
 
+import gc
 import math
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -30,7 +32,20 @@ def read_text(text: str, target: str | None) -> RawTable:
     delimited = _delimited(text, separator)
     with suppress(ValueError):  # the slower way reads more, and can say what is wrong
         return _table_of_numbers(delimited, target, notes)
-    return _table(delimited.rows(), target, separator, notes)
+    with _collector_paused():
+        return _table(delimited.rows(), target, separator, notes)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some takes half the time of a long table."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _table_of_numbers(delimited: DelimitedText, target: str | None, notes: list[str]) -> RawTable:

@@ -124,7 +124,8 @@ def _numbers_are_names(row: Row, sample: Sample, target: str | None) -> bool:
     """Whether a first row that could be data is a header, such as years or pandas' 0, 1, 2."""
     names = [text for text in row.texts if text]
     if names == list(map(str, range(len(names)))):
-        if len(names) > 2 or row.cells[0] == "" or sample.stands_out(row):
+        is_in_use = len(names) > 2 and (target is None or target in names)
+        if is_in_use or row.cells[0] == "" or sample.stands_out(row):
             return True
         raise _either_error(row)
     numbers = list(sample.numbers(row).values())
