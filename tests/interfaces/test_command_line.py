@@ -105,7 +105,7 @@ def test_bad_input_is_one_sentence_and_exit_2(solver_file, capsys, monkeypatch, 
     monkeypatch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", ".")  # which the command sets
     solver_file(RIGHT)
     solver_file("def solve(:", "broken.py")
-    Path("nan.csv").write_text("a,y\n1,2\nnan,3\n")
+    Path("nan.csv").write_text("a,y\n1,2\ninf,3\n")
     for name, change in {
         "negative": {"lam": -1},
         "ragged": {"X": [[1, 0], [1]]},

@@ -32,6 +32,7 @@ WITH_COMMANDS = (
     "claims.md",
     "conjectures.md",
     "inspect.md",
+    "tables.md",
 )
 
 

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from theory_checks.checking.checks import CHECKS
 from theory_checks.instances import Family, corpus
 from theory_checks.instances.series import SERIES
+from theory_checks.io.reading import Reading
 from theory_checks.judging.check import PLAIN, TIMELY_SUITES, Check
 from theory_checks.judging.trial import Trial
 from theory_checks.options import Options
@@ -39,6 +40,8 @@ class Batch:
     is_brief: bool = False
     """Whether its time limit is cut to a little more than an easy instance takes."""
     notes: tuple[str, ...] = ()
+    reading: Reading | None = None
+    """For a user's table, how it became the trials' X and y."""
 
     @property
     def size(self) -> int:

@@ -20,9 +20,9 @@ def batch_on_data(file: str, options: Options, family: Family) -> Batch:
         *(Trial(problem, "data") for problem in path.grid),
         *(Trial(p, "data", may_crawl=True, limit=options.timeout, edition=2) for p in path.below),
     )
-    notes = table.reading.account
+    notes = []
     if idle := [name for name, did in zip(table.columns, path.entered, strict=True) if not did]:
         names = ", ".join(map(repr, idle[:NAMED_COLUMNS]))
         more = f" and {len(idle) - NAMED_COLUMNS:,} more" if idle[NAMED_COLUMNS:] else ""
         notes.append(f"these columns never entered the path: {names}{more}")
-    return Batch(DATA, len(trials), given=trials, notes=tuple(notes))
+    return Batch(DATA, len(trials), given=trials, notes=tuple(notes), reading=table.reading)

@@ -116,6 +116,7 @@ def conclude(
         seed=int(plan.options.seed),
         solver=plan.source.name,
         objective=str(plan.family),
+        reading=next((batch.reading for batch in plan.batches if batch.reading), None),
         options=plan.options.plain(),
         undecided=reason,
         tightening=tightening_of(tallies.values()),

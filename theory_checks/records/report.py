@@ -8,6 +8,7 @@ from typing import Any, Self
 from msgspec import Struct
 
 from theory_checks.io.json_files import Stored
+from theory_checks.io.reading import Reading
 from theory_checks.io.text import printable
 from theory_checks.outcome import Verdict
 from theory_checks.records.display import FORMATTERS
@@ -238,6 +239,8 @@ class Report(Stored, kw_only=True):
     solver: str | None = None
     objective: str | None = None
     """In words, the problem that the solver was judged against."""
+    reading: Reading | None = None
+    """What was made of the table in `--data`."""
     options: dict[str, Any] = {}
     versions: dict[str, str] = {}
     code: Code | None = None
@@ -282,6 +285,8 @@ class Report(Stored, kw_only=True):
     def remarks(self) -> list[str]:
         """What a reader should know beside the outcome."""
         remarks = []
+        if self.reading:
+            remarks.append("In the data, " + ";\n  ".join(self.reading.account) + ".")
         if self.is_of_claims:
             remarks += [f"{r.id}: {r.note}." for r in self.results if r.left_out]
             remarks += [
