@@ -33,6 +33,7 @@ WITH_COMMANDS = (
     "conjectures.md",
     "inspect.md",
     "tables.md",
+    "estimators.md",
 )
 
 
