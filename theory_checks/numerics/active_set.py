@@ -16,13 +16,15 @@ def penalized(A: Design, t: Array, thresholds: Array, positive: bool = False) ->
     return Pivoting(A, t, thresholds, np.inf, positive).solve()
 
 
-def constrained(A: Design, t: Array, radius: float) -> Array:
+def constrained(A: Design, t: Array, radius: float, positive: bool = False) -> Array:
     """Minimise ‖t − Av‖ subject to ‖v‖₁ ≤ radius."""
     zeros = np.zeros(A.shape[1])
-    return Pivoting(A, t, zeros, radius, positive=False).solve() if radius else zeros
+    return Pivoting(A, t, zeros, radius, positive).solve() if radius else zeros
 
 
-def basis_pursuit(A: Array, t: Array, fraction: float) -> tuple[Array, Array]:
+def basis_pursuit(
+    A: Array, t: Array, fraction: float, positive: bool = False
+) -> tuple[Array, Array]:
     """Minimise ‖v‖₁ subject to Av = t. Returns v and the multipliers of the equations.
 
     The end of the Lasso's path is straight, so the signs at thresholds that are this `fraction`
@@ -31,7 +33,7 @@ def basis_pursuit(A: Array, t: Array, fraction: float) -> tuple[Array, Array]:
     lengths = column_norms(A)
     lengths[lengths == 0] = lengths.max() or 1.0
     A, costs = A / lengths, 1 / lengths
-    v = penalized(A, t, costs * (fraction * norm(t) / costs.max()))
+    v = penalized(A, t, costs * (fraction * norm(t) / costs.max()), positive)
     support = v.nonzero()[0]
     inverse = np.linalg.pinv(A[:, support], rtol=1e-12)
     multipliers = (np.sign(v) * costs)[support] @ inverse

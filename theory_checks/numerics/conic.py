@@ -23,16 +23,16 @@ def penalized(A: Array, t: Array, weight: float, model: CvxpyPenalty) -> tuple[A
     return v.value * size / unit, link.dual_value * size
 
 
-def constrained(A: Array, t: Array, radius: float) -> Array:
+def constrained(A: Array, t: Array, radius: float, positive: bool = False) -> Array:
     size, unit = _sizes(A, t)
-    v = cp.Variable(A.shape[1])
+    v = cp.Variable(A.shape[1], nonneg=positive)
     _solve(cp.sum_squares(t / size - (A / unit) @ v), [cp.norm1(v) <= radius * unit / size])
     return np.asarray(v.value * size / unit)
 
 
-def basis_pursuit(A: Array, t: Array) -> tuple[Array, Array]:
+def basis_pursuit(A: Array, t: Array, positive: bool = False) -> tuple[Array, Array]:
     size, unit = _sizes(A, t)
-    v = cp.Variable(A.shape[1])
+    v = cp.Variable(A.shape[1], nonneg=positive)
     equations = (A / unit) @ v == t / size
     _solve(cp.norm1(v), [equations])
     return v.value * size / unit, -equations.dual_value / unit

@@ -21,12 +21,19 @@ def penalized(A: Array, t: Array, thresholds: Array, positive: bool = False) -> 
     return np.asarray(signs @ (u * size / (lengths * (1 - gains @ u))).reshape(len(signs), -1))
 
 
-def constrained(A: Array, t: Array, radius: float) -> Array:
+def constrained(A: Array, t: Array, radius: float, positive: bool = False) -> Array:
     """Minimise ‖t − Av‖ subject to ‖v‖₁ ≤ radius: project t on the hull of ±radius × columns."""
-    size, d = norm(t) or 1.0, A.shape[1]
-    vertices = radius * np.c_[A, -A, np.zeros(len(t))]
-    u = _nearest_to_last_axis((vertices - t[:, None]) / size, np.ones(2 * d + 1))
-    return np.asarray((u[:d] - u[d:-1]) * radius / u.sum())
+    size, signs = norm(t) or 1.0, [1.0] if positive else [1.0, -1.0]
+    vertices = radius * np.column_stack([*(sign * A for sign in signs), np.zeros(len(t))])
+    u = _nearest_to_last_axis((vertices - t[:, None]) / size, np.ones(vertices.shape[1]))
+    return np.asarray(signs @ u[:-1].reshape(len(signs), -1) * radius / u.sum())
+
+
+def nonnegative_least_squares(A: Array, t: Array) -> Array:
+    """A minimiser of ‖t − Av‖ subject to v ≥ 0, whatever the lengths of the columns."""
+    size, lengths = norm(t) or 1.0, column_norms(A)
+    lengths[lengths == 0] = 1.0
+    return np.asarray(nnls(A / lengths, t / size, maxiter=50 * len(lengths))[0] * size / lengths)
 
 
 def _nearest_to_last_axis(top: Array, last_row: Array) -> Array:

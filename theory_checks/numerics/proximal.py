@@ -33,7 +33,10 @@ def descend(
         yield v
 
 
-def onto_l1_ball(v: Array, radius: float) -> Array:
-    sizes = np.sort(np.abs(v))[::-1]
-    cut = ((sizes.cumsum() - radius) / np.arange(1, len(v) + 1)).max(initial=0.0)
-    return np.asarray(v - np.clip(v, -cut, cut))
+def onto_l1_ball(v: Array, radius: float, weights: Array | None = None) -> Array:
+    """The nearest point with Σ weights·|v| ≤ radius. The weights are above zero."""
+    weights = np.ones(len(v)) if weights is None else weights
+    order = np.argsort(-np.abs(v) / weights)
+    lengths, squares = (weights * np.abs(v))[order].cumsum(), (weights**2)[order].cumsum()
+    cuts = weights * ((lengths - radius) / squares).max(initial=0.0)
+    return np.asarray(v - np.clip(v, -cuts, cuts))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,8 @@ from theory_checks.numerics.arrays import (
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems.base import Method, Notation, Problem
 from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
+from theory_checks.problems.constraints import given_norm, wrong_sign
+from theory_checks.problems.penalties import L1, Penalty
 
 INCONSISTENT = 1e-9
 """A relative least-squares residual beyond this is no rounding error."""
@@ -33,32 +35,66 @@ FEASIBLE = 1e-12
 
 
 class BasisPursuit(Problem):
-    """Minimise ‖w‖₁ subject to Xw = y. A system that has no solution is refused."""
+    """Minimise ‖w‖₁ subject to Xw = y. A system that has no solution is refused.
+
+    `positive` adds the constraint w ≥ 0. With `penalty=L1(weights)` the norm is weighted.
+    """
 
     form = "basis-pursuit"
     notation = Notation("‖w‖₁ subject to Xw = y", "‖w‖₁", "‖Xw − y‖₂ ≤ 0", "do not meet Xw = y")
+    parts = ("weights", "positive")
     max_entries = 20_000_000
+    penalty: L1
 
-    def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        positive: bool | None = None,
+        penalty: Penalty | None = None,
+    ) -> None:
         super().__init__(X, y)
+        self.penalty = given_norm(penalty, positive, self.d, self.form)
+        self._weights = self.penalty.each_weight(self.d)
         self._lengths = column_norms(self.X)
-        self._fit = self.X @ least_squares(self.X, self.y)
-        if (missed := norm(self.y - self._fit)) > INCONSISTENT * norm(self.y):
-            raise InputError(
-                "Xw = y has no solution: the system is inconsistent, and least squares leaves "
-                f"{missed / norm(self.y):.2g} of y"
-            )
+        self._fit = self._nearest_fit()
+
+    def _nearest_fit(self) -> Array:
+        """The Xw that is nearest to y, among the w that are allowed."""
+        fit = self.X @ least_squares(self.X, self.y)
+        reason = ": the system is inconsistent, and least squares"
+        if self.penalty.positive and norm(self.y - fit) <= INCONSISTENT * norm(self.y):
+            from theory_checks.numerics.least_distance import nonnegative_least_squares
+
+            fit = self.X @ nonnegative_least_squares(self.X, self.y)
+            reason = " with w ≥ 0: nonnegative least squares"
+        if (missed := norm(self.y - fit)) > INCONSISTENT * norm(self.y):
+            share = missed / norm(self.y)
+            raise InputError(f"Xw = y has no solution{reason} leaves {share:.2g} of y")
+        return np.asarray(fit)
+
+    def arguments(self) -> dict[str, Any]:
+        return super().arguments() | ({} if self.penalty == L1() else {"penalty": self.penalty})
+
+    def solver_keywords(self, loss: str, l1_ratio: float) -> dict[str, Any]:
+        return self.penalty.solver_keywords()
 
     @cached_property
     def scale(self) -> float:
         """The optimum, from below. If y = 0 nothing sets a size for w, and it is taken as 1."""
         if not self.y.any():
-            return 1.0
-        return norm(self.y) / float(self._lengths.max())
+            return float(self._weights.max())
+        return norm(self.y) / float((self._lengths / self._weights).max())
+
+    @property
+    def _coefficient_size(self) -> float:
+        return norm(self.y) / float(self._lengths.max()) if self.y.any() else 1.0
 
     def select_alike(self, rows: Indices, columns: Indices) -> Self:
         X = self.X[np.ix_(rows, columns)]
-        return self.replace(X=X, y=X @ self.solve().w[columns])
+        y = X @ self.solve().w[columns]
+        return self.replace(X=X, y=y, penalty=self.penalty.restricted(columns))
 
     def rewritten(self, X: Callable[[Array], Array], y: Callable[[Array], Array]) -> Self:
         """y must stay in the range of X, so it is the solution that is rewritten."""
@@ -69,7 +105,7 @@ class BasisPursuit(Problem):
         return solution.gap <= self.reference_accuracy * solution.objective
 
     def objective(self, w: ArrayLike, b: ArrayLike | None = None) -> float:
-        return float(np.abs(self.point(w, b)[0]).sum())
+        return self.penalty.value(self.point(w, b)[0])
 
     def dual_bound(self, theta: ArrayLike) -> float:
         return self._dual(self._dual_point(theta))[1]
@@ -77,46 +113,64 @@ class BasisPursuit(Problem):
     def _dual(self, theta: Array) -> tuple[Array, float]:
         """θ scaled to be feasible in spite of rounding, and its value."""
         sizes = np.abs(theta)
-        correlations = np.abs(theta @ self.X) + 4 * EPS * (sizes @ np.abs(self.X))
-        shrink = max(1.0, float(correlations.max()))
+        correlations = self._pulls(theta @ self.X) + 4 * EPS * (sizes @ np.abs(self.X))
+        shrink = max(1.0, float((correlations / self._weights).max()))
         value = float(theta @ self.y - 4 * EPS * (sizes @ np.abs(self.y)))
         return theta / shrink, value / shrink
 
+    def _pulls(self, correlations: Array) -> Array:
+        """What the dual bounds from above. Under w ≥ 0 a negative correlation is free."""
+        return correlations if self.penalty.positive else np.abs(correlations)
+
     def _methods(self) -> Iterator[Method]:
+        positive = self.penalty.positive
+        if self.penalty.weights is not None:
+            unweighted = self.replace(X=self.X / self._weights, penalty=L1(positive=positive))
+            yield from (partial(self._reweighted, method) for method in unweighted._methods())
+            return
         # Rows of one size, so that a small equation is not mistaken for rounding.
         rows = np.ldexp(1.0, -np.frexp(np.abs(self.X).max(axis=1))[1].clip(-500))
         A, t = self.X * rows[:, None], self.y * rows
 
         def by_lasso(fraction: float) -> Solution:
-            return self._polished(A, t, rows, *active_set.basis_pursuit(A, t, fraction))
+            return self._polished(A, t, rows, *active_set.basis_pursuit(A, t, fraction, positive))
 
         yield from (partial(by_lasso, fraction) for fraction in (1e-5, 1e-8, 1e-11))
 
         from theory_checks.numerics import linear_program
 
-        yield lambda: self._polished(A, t, rows, *linear_program.basis_pursuit(A, t))
+        yield lambda: self._polished(A, t, rows, *linear_program.basis_pursuit(A, t, positive))
         # The equations may be consistent only nearly.
         X, fit = self.X, self._fit
-        yield lambda: self._polished(X, fit, 1.0, *linear_program.basis_pursuit(X, fit))
+        yield lambda: self._polished(X, fit, 1.0, *linear_program.basis_pursuit(X, fit, positive))
 
         from theory_checks.numerics import conic
 
-        yield lambda: self._polished(X, fit, 1.0, *conic.basis_pursuit(X, fit))
+        yield lambda: self._polished(X, fit, 1.0, *conic.basis_pursuit(X, fit, positive))
+
+    def _reweighted(self, method: Method) -> Solution:
+        """The solution from one for the plain norm, on columns divided by their weights."""
+        found = method()
+        w, (dual, bound) = frozen(found.w / self._weights), self._dual(found.dual)
+        value = self.penalty.value(w)
+        return Solution(w, 0.0, frozen(dual), value, max(value - bound, 0.0))
 
     def _polished(
         self, A: Array, t: Array, rows: Array | float, w: Array, theta: Array
     ) -> Solution:
         """Meet Aw = t, which is Xw = y with its rows scaled, to rounding and without dust."""
+        w = self.penalty.feasible(w)
         w[np.abs(w) * column_norms(A) <= 1e-14 * norm(t)] = 0.0
         if norm(t - A @ w) > 1e-14 * norm(t) and (support := w.nonzero()[0]).size:
             w[support] += least_squares(A[:, support], t - A @ w)
+            w = self.penalty.feasible(w)
         if not norm(t - A @ w) <= FEASIBLE * norm(t):
             raise ArithmeticError("the point does not meet the equations")
         value, (dual, bound) = float(np.abs(w).sum()), self._dual(theta * rows)
         if value - bound > 1e-12 * value:
             # Scaling all of θ for the rounding in one long column is wasteful: move θ instead.
             correlations, margins = theta @ A, 8 * EPS * (np.abs(theta) @ np.abs(A))
-            tight = np.abs(correlations) > 1 - 1e-6 - 1e3 * margins
+            tight = self._pulls(correlations) > 1 - 1e-6 - 1e3 * margins
             wanted = np.sign(correlations) * (1 - margins) - correlations
             sizes = column_norms(A[:, tight])
             theta = theta + np.linalg.lstsq((A[:, tight] / sizes).T, wanted[tight] / sizes)[0]
@@ -129,7 +183,15 @@ class BasisPursuit(Problem):
         return exact.sqrt_bounds(Fraction(np.dot(residual, residual)))[1] * unit
 
     def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate:
-        value = float(np.abs(w).sum())
+        if self.penalty.positive and (broken := wrong_sign(w, accuracy * self._coefficient_size)):
+            breach, reason, sides = broken
+            excess, best = sides.lhs / self._coefficient_size, self.reference
+            return Certificate(Verdict.VIOLATED, reason, sides, excess, best=best, breach=breach)
+        return self._judge_signed(w, accuracy)
+
+    def _judge_signed(self, w: Array, accuracy: float) -> Certificate:
+        """The verdict on an answer whose signs are allowed."""
+        value = self.penalty.value(w)
         size = norm(self.y) or float(self._lengths.max()) or 1.0
         missed = AtMost(norm(self.X @ w - self.y), 0.0, accuracy * size)
         rounding = self.d * EPS * float(self._lengths @ np.abs(w))
@@ -156,8 +218,9 @@ class BasisPursuit(Problem):
                 return Certificate(Verdict.HOLDS, reason, sides, excess, dual=best.dual)
             residual = self._exact_residual(best.w)
             slack = accuracy * max(best.objective, unit) + norm(best.dual) * float(residual)
-            if residual <= FEASIBLE * size and exact.l1_norm(w) - exact.l1_norm(best.w) > slack:
-                reason = "a point that meets the equations has a smaller l1 norm"
+            lead = self.penalty.exact(w)[0] - self.penalty.exact(best.w)[1]
+            if residual <= FEASIBLE * size and lead > slack:
+                reason = f"a point that meets the equations has a smaller {self.penalty.norm_name}"
                 sides = AtMost(value, best.objective, slack)
                 return Certificate(
                     Verdict.VIOLATED, reason, sides, excess, best=best, breach=Breach.OBJECTIVE

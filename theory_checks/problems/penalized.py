@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -12,12 +13,19 @@ from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
 from theory_checks.numerics.arrays import EPS, Array, Mask, least_squares, nonnegative, norm
-from theory_checks.outcome import AtMost, Breach
-from theory_checks.problems.base import Method, Notation, Problem
-from theory_checks.problems.certificate import Solution
+from theory_checks.problems.base import FINEST_ACCURACY, Method, Notation, Problem
+from theory_checks.problems.certificate import Certificate, Intercept, Solution
+from theory_checks.problems.constraints import (
+    Broken,
+    dual_for_free,
+    given_penalty,
+    not_excluded,
+    wrong_sign,
+)
 from theory_checks.problems.least_squares import Dual, LeastSquares
 from theory_checks.problems.loss import loss_named
 from theory_checks.problems.penalties import L1, Groups, Penalty
+from theory_checks.problems.reduction import Reduction
 
 
 class Penalized(LeastSquares):
@@ -27,6 +35,7 @@ class Penalized(LeastSquares):
     ridge·Σ uⱼwⱼ²/2, where u is the weights of the l1 penalty. With several responses, y is N × T,
     w is d × T, and the penalty is the sum of the norms of w's rows. `loss` is the factor on the
     squared loss for which `lam` and `ridge` are given; they are stored for 1/2N.
+    `positive` adds the constraint w ≥ 0. An infinite weight holds its coefficients at 0.
     """
 
     form = "penalized"
@@ -51,28 +60,29 @@ class Penalized(LeastSquares):
         ridge: float = 0.0,
         loss: str = "1/2N",
         weighted_ridge: bool = False,
+        positive: bool | None = None,
     ) -> None:
         super().__init__(X, y, intercept=intercept, sample_weight=sample_weight, responses=True)
         factor = 1 if loss == "1/2N" else self.loss_factor(loss_named(loss))
         self.lam = nonnegative(lam, "lam") / factor
         self.ridge = nonnegative(ridge, "ridge") / factor
-        self.penalty = L1() if penalty is None else penalty
-        if not isinstance(self.penalty, Penalty):
-            raise InputError(f"penalty must be one such as Groups(...), not {penalty!r}")
+        self.penalty = given_penalty(penalty, positive)
         self.penalty.check(self.d)
         self.weighted_ridge = bool(weighted_ridge)
         if self.weighted_ridge and not isinstance(self.penalty, L1):
             raise InputError(
                 f"weighted_ridge takes the weights of the l1 penalty, not of {self.penalty.kind}"
             )
-        self.flat_penalty = self.penalty if self.y.ndim == 1 else self._row_groups()
-        """The penalty on w flattened."""
+        self.excluded = self.penalty.excluded(self.d)
+        """The features that an infinite weight holds at zero."""
+        self.flat_penalty = (self.penalty if self.y.ndim == 1 else self._row_groups()).finite()
+        """The penalty on w flattened, for the `plain` data. Its weights are finite."""
 
     def _row_groups(self) -> Penalty:
-        if not isinstance(self.penalty, L1) or self.penalty.positive:
+        if not isinstance(self.penalty, L1):
             raise InputError("several responses take only the l1 penalty, with or without weights")
         rows = np.arange(self.d * self.y.shape[1]).reshape(self.w_shape)
-        return Groups(rows.tolist(), self.penalty.weights)
+        return Groups(rows.tolist(), self.penalty.weights, self.penalty.positive)
 
     def arguments(self) -> dict[str, Any]:
         arguments = super().arguments()
@@ -87,8 +97,52 @@ class Penalized(LeastSquares):
     @property
     def ridge_weights(self) -> Array:
         if self.weighted_ridge and isinstance(self.penalty, L1):
-            return self.penalty.each_weight(self.d)
+            return self.penalty.finite().each_weight(self.d)
         return super().ridge_weights
+
+    # Infinite weights. A feature whose column is blank has the coefficient 0 at any finite weight,
+    # so blanking the excluded columns gives an ordinary problem with the same optimum.
+
+    @cached_property
+    def _blanked(self) -> Self:
+        return self.replace(X=self.X * ~self.excluded, penalty=self.penalty.finite())
+
+    @cached_property
+    def _reduced(self) -> Reduction:
+        return self._blanked._reduced if self.excluded.any() else super()._reduced
+
+    @cached_property
+    def _design_size(self) -> float:
+        return self._blanked._design_size if self.excluded.any() else super()._design_size
+
+    def _without_excluded(self, w: Array) -> Array:
+        """w, flattened or not, with exact zeros for the excluded features."""
+        if not self.excluded.any():
+            return w
+        return np.where(self.excluded[:, None], 0.0, w.reshape(self.d, -1)).reshape(w.shape)
+
+    def _use_of_excluded(self, w: Array, accuracy: float) -> Broken | None:
+        if not w[self.excluded].any():
+            return None
+        # The excluded columns count here, or a long one could carry the fit as if it were dust.
+        size = self.replace(penalty=self.penalty.finite())._coefficient_size
+        return not_excluded(w[self.excluded], accuracy * size)
+
+    def objective(self, w: ArrayLike, b: ArrayLike | None = None) -> float:
+        """It is infinite if a coefficient of infinite weight is more than rounding."""
+        w, b = self.point(w, b)
+        if self._use_of_excluded(w, FINEST_ACCURACY):
+            return math.inf
+        return super().objective(self._without_excluded(w), b)
+
+    def _solution(self, v: Array, residual: Array | None = None) -> Solution:
+        return super()._solution(self._without_excluded(v), residual)
+
+    def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate:
+        is_dust = not self._use_of_excluded(w, accuracy)
+        return super()._judge(self._without_excluded(w) if is_dust else w, b, accuracy)
+
+    # The level.
 
     @cached_property
     def lam_max(self) -> float:
@@ -135,9 +189,7 @@ class Penalized(LeastSquares):
         return self.lam * self.loss_factor(loss) / l1_ratio
 
     def solver_keywords(self, loss: str, l1_ratio: float) -> dict[str, Any]:
-        keywords = super().solver_keywords(loss, l1_ratio) | self.penalty.arguments()
-        if "weights" in keywords:
-            keywords["weights"] = np.array(keywords["weights"])
+        keywords = super().solver_keywords(loss, l1_ratio) | self.penalty.solver_keywords()
         if self.ridge and l1_ratio == 1:  # an elastic net has its ridge term from l1_ratio
             keywords["ridge"] = self.ridge * self.loss_factor(loss)
         return keywords
@@ -177,13 +229,13 @@ class Penalized(LeastSquares):
         return self.lam / self.column_size if self.column_size else self.lam
 
     def prox(self, v: Array, step: float) -> Array:
-        return self.flat_penalty.prox(v, step * self.lam)
+        return self._without_excluded(self.flat_penalty.prox(v, step * self.lam))
 
     def _dual(self, theta: Array, v: Array) -> Dual:
         reduced, penalty = self._reduced, self.flat_penalty
         bound_error = 0.0
         if self._free is not None:
-            theta, bound_error = self._projected(self._free, theta)
+            theta, bound_error = dual_for_free(reduced, self._free, theta, penalty.positive)
         if not self.lam:
             return Dual(theta, reduced.dual_value(theta) - bound_error)
         rounding = 2 * EPS * self._design_size * norm(theta) / penalty.least_weight(len(v))
@@ -192,29 +244,16 @@ class Penalized(LeastSquares):
         best = Dual(scaled, reduced.dual_value(scaled) - bound_error)
         if rounding > 1e-9 * self.lam and not reduced.large:
             # So small a lam is lost in rounding, and the bound for lam = 0 may be better.
-            free, bound_error = self._projected(np.ones(len(v), dtype=bool), theta)
+            every = np.ones(len(v), dtype=bool)
+            free, bound_error = dual_for_free(reduced, every, theta, penalty.positive)
             if reduced.dual_value(free) - bound_error > best.bound:
                 return Dual(free, reduced.dual_value(free) - bound_error)
         return best
 
-    def _projected(self, free: Mask, theta: Array) -> tuple[Array, float]:
-        """θ made uncorrelated with the free columns, and the error that this leaves in a bound."""
-        reduced = self._reduced
-        if not self.penalty.positive:
-            return reduced.orthogonal_to(free, theta)
-        # Under a sign constraint a clearly negative correlation is allowed.
-        held, projected, bound_error = np.zeros_like(free), theta, 0.0
-        margins = 4 * EPS * norm(theta) * reduced.lengths
-        while (offending := free & ~held & (projected @ reduced.A > -margins)).any():
-            held |= offending
-            projected, bound_error = reduced.orthogonal_to(held, theta)
-        return projected, bound_error
-
-    def _infeasibility(self, w: Array, accuracy: float) -> tuple[Breach, str, AtMost] | None:
-        if not self.penalty.positive:
-            return None
-        sides = AtMost(-float(w.min()), 0.0, accuracy * self._coefficient_size)
-        return (Breach.SIGN, "a coefficient is negative", sides) if sides.exceeded_by > 0 else None
+    def _infeasibility(self, w: Array, accuracy: float) -> Broken | None:
+        if broken := self._use_of_excluded(w, accuracy):
+            return broken
+        return wrong_sign(w, accuracy * self._coefficient_size) if self.penalty.positive else None
 
     def _methods(self) -> Iterator[Method]:
         A, t = self._reduced.A, self._reduced.t

@@ -21,6 +21,7 @@ from theory_checks.problems import BasisPursuit, Constrained, Penalized, Problem
 from theory_checks.problems.base import valid_accuracy
 from theory_checks.problems.basis_pursuit import INCONSISTENT
 from theory_checks.problems.least_squares import LeastSquares
+from theory_checks.problems.penalties import L1
 
 OUTSIZED = 1e3
 """Past this multiple of the size that the data give w, rounding in an answer excuses nothing."""
@@ -59,7 +60,8 @@ class Fit(Model):
         return self.problem.plain
 
     def _topics(self) -> tuple[str, ...]:
-        return (self.problem.form,)
+        # The claims about a form allow for neither weights nor a sign constraint.
+        return (self.problem.form,) if self.problem.penalty == L1() else ()
 
     def _take(self, w: Array) -> None:
         if not np.isfinite(w).all():  # an answer may be of any size that is finite

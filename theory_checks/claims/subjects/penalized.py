@@ -32,7 +32,7 @@ class PenalizedFit(LeastSquaresFit):
         return self.problem.flat_penalty
 
     def _topics(self) -> tuple[str, ...]:
-        if self.penalty.positive:  # no claim allows for a sign constraint
+        if self.penalty.positive or self.problem.excluded.any():  # no claim allows for these
             return ()
         if self.penalty.kind != L1.kind:
             return self.form, "structured", self.penalty.kind

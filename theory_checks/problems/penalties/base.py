@@ -8,9 +8,10 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from theory_checks.errors import InputError
-from theory_checks.numerics.arrays import Array, Indices, Mask
+from theory_checks.numerics.arrays import Array, Indices, Mask, frozen, real_array, weights_array
 from theory_checks.numerics.design import Design
 
 MAX_COUPLED = 2_000
@@ -25,16 +26,30 @@ class Parts(NamedTuple):
 
 
 class Penalty(ABC):
-    """Ω(w) = Σ ωᵢ‖Bᵢw‖₂."""
+    """Ω(w) = Σ ωᵢ‖Bᵢw‖₂.
+
+    An infinite ωᵢ holds its term at zero. `value`, `dual_norm` and `prox` allow for that, and a
+    problem asks everything else of its `finite` penalty.
+    """
 
     kind: ClassVar[str]
     """Its name on the command line and in saved cases."""
     positive = False
     """Whether w is also constrained to be nonnegative."""
+    weights: Array | None = None
+    """Those that it was given, one for each term."""
 
     @abstractmethod
     def arguments(self) -> dict[str, Any]:
         """The keywords that build it again, as plain data. Solvers receive these too."""
+
+    def solver_keywords(self) -> dict[str, Any]:
+        """The same, with the weights as an array."""
+        return self.arguments() | ({} if self.weights is None else {"weights": self.weights.copy()})
+
+    def replace(self, **changes: Any) -> Self:
+        """A new penalty that differs from this one in these arguments of its constructor."""
+        return type(self)(**self.arguments() | changes)
 
     @classmethod
     def keywords(cls) -> list[str]:
@@ -68,6 +83,21 @@ class Penalty(ABC):
     @abstractmethod
     def unpenalized(self, d: int) -> Mask:
         """The coefficients that Ω does not depend on."""
+
+    def excluded(self, d: int) -> Mask:
+        """The coefficients that an infinite weight holds at zero."""
+        return np.zeros(d, dtype=bool)
+
+    def finite(self) -> Self:
+        """This penalty with the largest of its other weights in place of each infinite one."""
+        if self.weights is None or (is_finite := np.isfinite(self.weights)).all():
+            return self
+        largest = self.weights.max(where=is_finite, initial=0.0) or 1.0
+        return self.replace(weights=np.where(is_finite, self.weights, largest))
+
+    def feasible(self, v: Array) -> Array:
+        """The nearest point that meets the sign constraint, if there is one."""
+        return np.maximum(v, 0.0) if self.positive else v
 
     @abstractmethod
     def least_weight(self, d: int) -> float:
@@ -120,6 +150,25 @@ def options(weights: Array | None, positive: bool = False) -> dict[str, Any]:
     """The keywords `weights` and `positive` as plain data, less those at their defaults."""
     given = {"weights": None if weights is None else weights.tolist(), "positive": positive}
     return {name: value for name, value in given.items() if value}
+
+
+def penalty_weights(values: ArrayLike) -> Array:
+    """Weights from 0 to infinity, both included."""
+    weights = real_array(values, "weights")
+    if np.isnan(weights).any() or (weights < 0).any():
+        raise InputError("weights must be a list of numbers that are not negative, and not NaN")
+    weights_array(np.where(np.isinf(weights), 0.0, weights), "weights")
+    return frozen(weights)
+
+
+def weighted(weights: Array, sizes: Array) -> Array:
+    """Their product, in which a size of 0 costs nothing even at an infinite weight."""
+    return np.where(sizes == 0, 0.0, weights) * sizes
+
+
+def thresholds(weights: Array, step: float) -> Array:
+    """Their product, in which an infinite weight stays so even at a step of 0."""
+    return np.where(np.isinf(weights), 1.0, step) * weights
 
 
 def least_positive(weights: Array) -> float:

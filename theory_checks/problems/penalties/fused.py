@@ -11,7 +11,7 @@ from theory_checks.errors import InputError
 from theory_checks.numerics import active_set, exact
 from theory_checks.numerics.arrays import Array, Indices, Mask, column_norms, nonnegative, norm
 from theory_checks.numerics.design import Design
-from theory_checks.problems.penalties.base import Penalty
+from theory_checks.problems.penalties.base import Penalty, options
 
 ROUNDS = 300
 
@@ -25,14 +25,18 @@ class Fused(Penalty):
 
     kind = "fused"
 
-    def __init__(self, sparsity: float = 1.0, smoothness: float = 1.0) -> None:
+    def __init__(
+        self, sparsity: float = 1.0, smoothness: float = 1.0, positive: bool = False
+    ) -> None:
+        self.positive = bool(positive)
         self.sparsity = nonnegative(sparsity, "sparsity")
         self.smoothness = nonnegative(smoothness, "smoothness")
         if not self.sparsity:
             raise InputError("sparsity must be above zero: total variation alone is not a norm")
 
     def arguments(self) -> dict[str, Any]:
-        return {"sparsity": self.sparsity, "smoothness": self.smoothness}
+        factors = {"sparsity": self.sparsity, "smoothness": self.smoothness}
+        return factors | options(None, self.positive)
 
     def terms(self, w: Array) -> Array:
         return np.append(self.sparsity * np.abs(w), self.smoothness * np.abs(w[1:] - w[:-1]))
@@ -55,8 +59,12 @@ class Fused(Penalty):
         edges = self.smoothness * (first > 0) + self.smoothness * (last < d - 1)
         return np.where(first <= last, self.sparsity * (last - first + 1) + edges, np.inf)
 
+    def _pulls(self, v: Array) -> Array:
+        """At [i, j], how strongly v draws the run from i to j in a direction that is allowed."""
+        return np.abs(self.feasible(_run_sums(v)))
+
     def dual_norm(self, v: Array) -> float:
-        return float((np.abs(_run_sums(v)) / self._costs(len(v))).max())
+        return float((self._pulls(v) / self._costs(len(v))).max())
 
     def compatibility(self, truth: Array) -> float:
         identity, active = np.eye(len(truth)), self.terms(truth) > 0
@@ -71,7 +79,7 @@ class Fused(Penalty):
         costs, at = self._costs(d), np.arange(d)
         runs, v = np.zeros(0, dtype=np.intp), np.zeros(d)  # a run is a flat index into `costs`
         for _ in range(ROUNDS):
-            strength = np.abs(_run_sums((t - A @ v) @ A)) / costs
+            strength = self._pulls((t - A @ v) @ A) / costs
             level = strength.flat[runs].max(initial=weight) * (1 + 1e-12)
             best = np.r_[at * d + strength.argmax(axis=1), strength.argmax(axis=0) * d + at]
             entering = best[strength.flat[best] > level]
@@ -79,11 +87,13 @@ class Fused(Penalty):
                 break
             previous, runs = runs, np.union1d(runs, entering)
             shapes = (runs[:, None] // d <= at) & (at <= runs[:, None] % d)
-            heights = active_set.penalized(A @ shapes.T, t, weight * costs.flat[runs])
+            heights = active_set.penalized(
+                A @ shapes.T, t, weight * costs.flat[runs], self.positive
+            )
             runs, v = runs[heights != 0], (shapes * heights[:, None]).sum(axis=0)
             if np.array_equal(runs, previous):
                 break
-        return self._refined(A, t, weight, v)
+        return self.feasible(self._refined(A, t, weight, v))
 
     def _refined(self, A: Array, t: Array, weight: float, v: Array) -> Array:
         """A small coefficient may be a difference of tall runs. One Newton step mends it."""
@@ -104,7 +114,9 @@ class Fused(Penalty):
         import cvxpy as cp
 
         jumps = cp.norm1(cp.diff(v)) if v.size > 1 else 0.0
-        return self.sparsity * cp.norm1(v) + self.smoothness * jumps, []
+        return self.sparsity * cp.norm1(v) + self.smoothness * jumps, [
+            v >= 0
+        ] if self.positive else []
 
     def restricted(self, columns: Indices) -> Self:
         return self

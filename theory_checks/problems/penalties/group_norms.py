@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from theory_checks.errors import InputError
 from theory_checks.numerics import exact, group_newton
-from theory_checks.numerics.arrays import Array, Indices, Mask, norm, weights_array
+from theory_checks.numerics.arrays import Array, Indices, Mask, norm
 from theory_checks.numerics.design import Design
-from theory_checks.problems.penalties.base import Penalty, least_positive
+from theory_checks.problems.penalties.base import Penalty, least_positive, penalty_weights, weighted
 
 
 class Layout:
@@ -53,7 +53,7 @@ class GroupNorms(Penalty):
 
     def terms(self, w: Array) -> Array:
         layout = self.layout(len(w))
-        return layout.weights * layout.norms(w)
+        return weighted(layout.weights, layout.norms(w))
 
     def exact(self, w: Array) -> tuple[Fraction, Fraction]:
         layout, (whole, unit) = self.layout(len(w)), exact.integers(w)
@@ -64,6 +64,11 @@ class GroupNorms(Penalty):
     def unpenalized(self, d: int) -> Mask:
         layout = self.layout(d)
         return ~layout.spread(layout.weights).astype(bool)
+
+    def excluded(self, d: int) -> Mask:
+        if self.weights is None:
+            return super().excluded(d)
+        return self.layout(d).spread(np.isinf(self.weights)).astype(bool)
 
     def least_weight(self, d: int) -> float:
         return least_positive(self.layout(d).weights)
@@ -88,7 +93,7 @@ class GroupNorms(Penalty):
         # Without a closed form, `prox` calls `minimise`, so it cannot be used here.
         layout = self.layout(len(v))
         negligible = layout.norms(v) * norm(A) <= 1e-12 * norm(t)
-        return np.where(layout.spread(negligible), 0.0, v)
+        return np.where(layout.spread(negligible), 0.0, self.feasible(v))
 
     def model(self, v: Any) -> tuple[Any, list[Any]]:
         import cvxpy as cp
@@ -101,7 +106,7 @@ class GroupNorms(Penalty):
 def one_weight_each(weights: ArrayLike | None, count: int, what: str) -> Array | None:
     if weights is None:
         return None
-    checked = weights_array(weights, "weights")
+    checked = penalty_weights(weights)
     if len(checked) != count:
         raise InputError(f"there are {count} {what}, but {len(checked)} weights")
     return checked

@@ -14,7 +14,7 @@ from theory_checks.numerics.arrays import Array, Indices, index_list
 from theory_checks.numerics.design import Design
 from theory_checks.numerics.gram import MOST_COLUMNS
 from theory_checks.numerics.pivoting import largest
-from theory_checks.problems.penalties.base import options
+from theory_checks.problems.penalties.base import options, thresholds
 from theory_checks.problems.penalties.group_norms import GroupNorms, Layout, one_weight_each
 
 ALL_AT_ONCE = 80
@@ -22,7 +22,7 @@ ALL_AT_ONCE = 80
 
 
 class Groups(GroupNorms):
-    """Σ weightsᵢ·‖w[groupsᵢ]‖₂, with each coefficient in one group. A weight may be zero."""
+    """Σ weightsᵢ·‖w[groupsᵢ]‖₂, with each coefficient in one group. Weights are as in `L1`."""
 
     kind = "groups"
     has_closed_form_prox = True
@@ -67,17 +67,15 @@ class Groups(GroupNorms):
     def layout(self, d: int) -> Layout:
         return self._layout
 
-    def _feasible(self, v: Array) -> Array:
-        return np.maximum(v, 0.0) if self.positive else v
-
     def dual_norm(self, v: Array) -> float:
-        norms, weights = self._layout.norms(self._feasible(v)), self._layout.weights
+        norms, weights = self._layout.norms(self.feasible(v)), self._layout.weights
         return float((norms[weights > 0] / weights[weights > 0]).max(initial=0.0))
 
     def prox(self, v: Array, step: float) -> Array:
-        v = self._feasible(v)
+        v = self.feasible(v)
         norms = self._layout.norms(v)
-        kept = np.maximum(norms - step * self._layout.weights, 0.0) / np.where(norms, norms, 1.0)
+        limits = thresholds(self._layout.weights, step)
+        kept = np.maximum(norms - limits, 0.0) / np.where(norms, norms, 1.0)
         return np.asarray(v * self._layout.spread(kept))
 
     def minimise(self, A: Design, t: Array, weight: float) -> Array:
@@ -86,7 +84,7 @@ class Groups(GroupNorms):
         layout, v = self._layout, np.zeros(A.shape[1])
         working = np.zeros(len(self.groups), dtype=bool)
         while True:
-            violation = layout.norms(self._feasible((t - A @ v) @ A)) - weight * layout.weights
+            violation = layout.norms(self.feasible((t - A @ v) @ A)) - weight * layout.weights
             entering = largest(violation * ~working, max(15, int(working.sum())))
             working[entering] = True
             columns = np.flatnonzero(layout.spread(working))

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from theory_checks.numerics.arrays import Array, Indices, norm
+from theory_checks.problems.penalties.base import options
 from theory_checks.problems.penalties.group_norms import GroupNorms, Layout
 from theory_checks.problems.penalties.tree import Tree
 
@@ -17,13 +18,17 @@ class Intervals(GroupNorms):
 
     kind = "intervals"
 
+    def __init__(self, positive: bool = False) -> None:
+        self.positive = bool(positive)
+
     def arguments(self) -> dict[str, Any]:
-        return {}
+        return options(None, self.positive)
 
     def layout(self, d: int) -> Layout:
         return _prefixes_and_suffixes(d)
 
     def dual_norm(self, v: Array) -> float:
+        v = self.feasible(v)
         if not v.any():
             return 0.0
         # Fitting the single row v finds the direction in which vᵀw / Ω(w) is largest.
@@ -32,7 +37,7 @@ class Intervals(GroupNorms):
         return self._split(v, best)
 
     def dual_norm_near(self, v: Array, w: Array) -> float:
-        return self._split(v, w) if w.any() else self.dual_norm(v)
+        return self._split(self.feasible(v), w) if w.any() else self.dual_norm(v)
 
     def _split(self, v: Array, w: Array) -> float:
         """Share v between the prefixes and the suffixes, as a subgradient at w is shared.

@@ -25,7 +25,10 @@ class Tree(GroupNorms):
     kind = "tree"
     has_closed_form_prox = True
 
-    def __init__(self, parents: Iterable[int], weights: ArrayLike | None = None) -> None:
+    def __init__(
+        self, parents: Iterable[int], weights: ArrayLike | None = None, positive: bool = False
+    ) -> None:
+        self.positive = bool(positive)
         self.parents = index_list(parents, "parents")
         d = len(self.parents)
         self.weights = one_weight_each(weights, d, "nodes")
@@ -48,7 +51,7 @@ class Tree(GroupNorms):
         self._upward = [(node, self.parents[node], each[node]) for node in reversed(self.order)]
 
     def arguments(self) -> dict[str, Any]:
-        return {"parents": list(self.parents)} | options(self.weights)
+        return {"parents": list(self.parents)} | options(self.weights, self.positive)
 
     @property
     def size(self) -> int:
@@ -71,11 +74,11 @@ class Tree(GroupNorms):
 
     @cached_property
     def _tops(self) -> list[tuple[int, float]]:
-        """The nodes of positive weight that have no such ancestor, with their weights."""
+        """The nodes of finite, positive weight whose ancestors all weigh 0, with their weights."""
         covered, tops = [False] * (len(self.parents) + 1), []
         for node, parent, weight in reversed(self._upward):
             covered[node] = covered[parent] or weight > 0
-            if weight and not covered[parent]:
+            if 0 < weight < math.inf and not covered[parent]:
                 tops.append((node, weight))
         return tops
 
@@ -89,16 +92,17 @@ class Tree(GroupNorms):
         rates = [0.0] * len(squares)
         for node, parent, weight in self._upward:
             size = math.sqrt(squares[node])
-            if (left := size - step * weight) > 0:
+            if weight < math.inf and (left := size - step * weight) > 0:
                 squares[parent] += left * left
                 rates[parent] += left * (rates[node] / size + weight)
         return squares, rates
 
     def prox(self, v: Array, step: float) -> Array:
+        v = self.feasible(v)
         squares, _ = self._threshold(v, step)
         kept = [0.0] * len(v) + [1.0]
         for node, parent, weight in reversed(self._upward):
-            if (size := math.sqrt(squares[node])) > step * weight:
+            if weight < math.inf and (size := math.sqrt(squares[node])) > step * weight:
                 kept[node] = kept[parent] * (1 - step * weight / size)
         return np.asarray(v * kept[:ROOT])
 
@@ -108,6 +112,7 @@ class Tree(GroupNorms):
         What is left of a top group is convex in the step and falls at least as fast as its
         weight. So Newton's method closes in from below, and each iterate also bounds from above.
         """
+        v = self.feasible(v)
         low = high = 0.0
         for _ in range(60):
             step, high = low, low
@@ -127,4 +132,8 @@ class Tree(GroupNorms):
         for node in self.order:
             nearest[node] = position.get(node, nearest[self.parents[node]])
         parents = [nearest[self.parents[node]] for node in position]
-        return type(self)(parents, None if self.weights is None else self.weights[columns])
+        if self.weights is None:
+            return self.replace(parents=parents)
+        # A node stays excluded when the ancestor that excluded it goes.
+        weights = np.where(self.excluded(self.size), np.inf, self.weights)
+        return self.replace(parents=parents, weights=weights[columns])
