@@ -1,5 +1,6 @@
 """Saving a failure as a case, and reading a case back as a trial."""
 
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -85,7 +86,8 @@ def replay_line(case: str, source: Named | AtHand, options: Options) -> str:
     elif not (solver.isidentifier() and callable(source.load().solver)):
         solver = "solve"
     extra = f", params={params!r}" if params else ""
-    return f"import theory_checks as tc; print(tc.replay({case!r}, {solver}{extra}))"
+    names = "from math import inf; " if re.search(r"\binf\b", extra) else ""
+    return f"{names}import theory_checks as tc; print(tc.replay({case!r}, {solver}{extra}))"
 
 
 def _is_literal(value: Any) -> bool:

@@ -99,8 +99,13 @@ def _assemble(spec: Spec, draft: Draft) -> tuple[Problem, Array | None]:
     plant(draft, 1 + draft.index(max(1, min(draft.n, draft.d) // 2)))
     penalty = draw_penalty(draft)
     apply("signal")
+    if draft.family.needs_nonnegative_signal:
+        draft.w = np.abs(draft.w)
     respond(draft, 0.5)
     apply("response", "optimum", "level")
+    if draft.family.needs_nonnegative_signal:
+        # A known optimum has signs of its own. Turning its columns round leaves y as it is.
+        draft.X, draft.w = np.where(draft.w < 0, -draft.X, draft.X), np.abs(draft.w)
     return pose(spec, draft, penalty)
 
 
@@ -116,7 +121,8 @@ def pose(spec: Spec, draft: Draft, penalty: Penalty) -> tuple[Problem, Array | N
     if "sample_weight" in family.options:
         data["sample_weight"] = _weights(draft, draft.n, zeros=spec.suite == "edge")
     if "weights" in family.options and family.penalty == "l1" and not family.fixed_penalty:
-        penalty = L1(_weights(draft, draft.d, zeros=spec.suite == "edge"), penalty.positive)
+        zeros = spec.suite == "edge" and form.takes("lam")  # the other forms need a norm
+        penalty = L1(_weights(draft, draft.d, zeros), penalty.positive)
     unit, level = form.level_unit(x_unit, y_unit), 0.0
     if form.level_name and (known := getattr(draft, form.level_name, None)) is not None:
         level = known * unit

@@ -5,7 +5,7 @@ from typing import Any
 
 from theory_checks.errors import InputError, unknown
 from theory_checks.problems import FORMS, Problem
-from theory_checks.problems.penalties import PENALTIES, Penalty
+from theory_checks.problems.penalties import L1, PENALTIES, Penalty
 
 OPTIONS = ("sample_weight", "weights", "positive", "ridge", "responses")
 """What can be added to the objective. Each but the last is also the solver's keyword for it."""
@@ -53,8 +53,8 @@ class Family:
             unfit = frozenset({"responses"})
         if unfit:
             raise InputError(f"{min(unfit)} is not modelled for the {self.penalty} penalty")
-        if {"positive", "responses"} <= self.options:
-            raise InputError("positive is not modelled for several responses")
+        if self.fixed_penalty and "positive" in self.options:
+            object.__setattr__(self, "fixed_penalty", self.fixed_penalty.replace(positive=True))
 
     @property
     def problem_class(self) -> type[Problem]:
@@ -68,11 +68,16 @@ class Family:
     def is_plain_l1(self) -> bool:
         return self.takes("lam") and self.penalty == "l1" and not self.options
 
+    @property
+    def needs_nonnegative_signal(self) -> bool:
+        """Whether y must equal Xw for some w ≥ 0."""
+        return "positive" in self.options and not self.takes("noise")
+
     def pose(self, level: float, penalty: Penalty, **data: Any) -> Problem:
-        """The family's problem on these data. A form with no level or penalty ignores them."""
+        """The family's problem on these data. A form with no level ignores that."""
         if name := self.problem_class.level_name:
             data[name] = level
-        if self.takes("penalty"):
+        if self.takes("penalty") or penalty != L1():
             data["penalty"] = penalty
         if self.weighted_ridge and "weights" in penalty.arguments():
             data["weighted_ridge"] = True

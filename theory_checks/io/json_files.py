@@ -1,8 +1,9 @@
 """Reading and writing the stored JSON files, each of which has a `format` number."""
 
 import json
+import math
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
@@ -10,6 +11,8 @@ from theory_checks.errors import InputError
 from theory_checks.io.text import write_whole
 
 MAX_BYTES = 500_000_000
+INFINITY = "inf"
+"""How a list of `weights` holds an infinite one, for which JSON has no number."""
 
 
 class Stored(msgspec.Struct):
@@ -26,9 +29,31 @@ class _Versioned(msgspec.Struct):
 
 def save(record: Stored, path: str | Path) -> None:
     """One top-level field to a line, so that the file reads well and diffs well."""
-    fields = msgspec.to_builtins(record, enc_hook=lambda array: array.tolist())
+    fields = as_written(record)
     lines = (b' "%s": %s' % (name.encode(), _encoded(value)) for name, value in fields.items())
     write_whole(path, b"{\n" + b",\n".join(lines) + b"\n}\n")
+
+
+def as_written(record: Stored) -> Any:
+    """The record as data that JSON can hold."""
+    fields = msgspec.to_builtins(record, enc_hook=lambda array: array.tolist())
+    return _swapping_weights(fields, math.inf, INFINITY)
+
+
+def as_read(fields: object) -> Any:
+    """Data from a file, with its infinite weights as numbers again."""
+    return _swapping_weights(fields, INFINITY, math.inf)
+
+
+def _swapping_weights(value: object, old: object, new: object) -> Any:
+    if isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+        return [_swapping_weights(item, old, new) for item in value]
+    if not isinstance(value, dict):
+        return value
+    swapped = {name: _swapping_weights(item, old, new) for name, item in value.items()}
+    if isinstance(weights := value.get("weights"), list | tuple) and old in weights:
+        swapped["weights"] = [new if weight == old else weight for weight in weights]
+    return swapped
 
 
 def _encoded(value: object) -> bytes:
@@ -56,7 +81,7 @@ def _fields(path: Path) -> object:
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
     # Python's own reader takes NaN, which can then be refused by its place in the data.
-    return json.loads(path.read_bytes())
+    return as_read(json.loads(path.read_bytes()))
 
 
 def load(kind: type[Record], path: str | Path) -> Record:

@@ -17,6 +17,7 @@ CHECKS = {
         extras.ExactZeros(),
         extras.SampleWeight(),
         extras.Weights(),
+        extras.InfiniteWeights(),
     )
 }
 """In the order in which they run."""

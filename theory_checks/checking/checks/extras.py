@@ -1,14 +1,18 @@
 """Checks of what a solver offers beside one optimum: a path, exact zeros and weights."""
 
+import random
+
 import numpy as np
 
 from theory_checks.errors import InputError
-from theory_checks.instances import Family
+from theory_checks.instances import SUITES, Family
+from theory_checks.instances.fingerprint import fingerprint
 from theory_checks.judging.check import Answer, Check
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
 from theory_checks.problems.penalties import PENALTIES
+from theory_checks.problems.penalties.base import thresholds
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Call, Description
 
@@ -70,8 +74,8 @@ class ExactZeros(_Declared):
             return Certificate(Verdict.VACUOUS, "it needs a reference for the penalized form")
         A = problem.plain[0]
         reach = column_norms(A) * np.sqrt(8 * (problem.allowance(accuracy) + best.gap) / problem.n)
-        weights = problem.penalty.arguments().get("weights", 1.0)
-        idle = np.abs(best.dual @ A) + reach < 0.9 * problem.level * np.asarray(weights)
+        weights = np.asarray(problem.penalty.arguments().get("weights", 1.0))
+        idle = np.abs(best.dual @ A) + reach < thresholds(weights, 0.9 * problem.level)
         if not idle.any():
             return Certificate(Verdict.VACUOUS, "no feature is clearly inactive")
         sizes = np.abs(answer.w.ravel()) * idle
@@ -94,5 +98,44 @@ class Weights(Check):
 
     def applies(self, description: Description, family: Family) -> bool:
         is_left_open = description.is_estimator and description.parameters.get("weights", 0) is None
-        varies = "weights" in PENALTIES[family.penalty].keywords() and not family.fixed_penalty
-        return is_left_open and varies and family.takes("weights")
+        return is_left_open and _weights_can_vary(family)
+
+    def edition_for(self, problem: Problem) -> int:
+        return 1 if problem.takes("lam") else 3
+
+
+class InfiniteWeights(Weights):
+    """Taking weights is no promise to take infinite ones, so a solver may refuse them."""
+
+    id, count = "infinite-weights", 40
+    is_capability = may_break_down = True
+
+    def applies(self, description: Description, family: Family) -> bool:
+        takes_weights = "weights" in family.options or super().applies(description, family)
+        return takes_weights and not self.misfit(family)
+
+    def misfit(self, family: Family) -> str | None:
+        if family.takes("lam") and _weights_can_vary(family) and family.block == 1:
+            return None
+        return "infinite-weights needs the penalized form, and weights that can be varied"
+
+    def edition_for(self, problem: Problem) -> int:
+        return 3
+
+    def posed(self, problem: Problem, suite: str) -> Problem | None:
+        """About a third of the weights become infinite, and always at least one."""
+        penalty, uniform = problem.penalty, random.Random(fingerprint(problem)).random
+        weights = np.ones_like(penalty.terms(np.zeros(problem.d)))
+        if penalty.weights is not None:  # to refuse a weight of 0 is another matter
+            weights = np.where(penalty.weights > 0, penalty.weights, 1.0)
+        draws = np.array([uniform() for _ in weights])
+        weights[draws <= max(1 / 3, draws.min())] = np.inf
+        posed = problem.replace(penalty=penalty.replace(weights=weights))
+        kept = np.flatnonzero(~posed.penalty.excluded(problem.d))
+        is_fair = not kept.size or SUITES[suite].admits(posed.select(np.arange(problem.n), kept))
+        return posed if is_fair else None
+
+
+def _weights_can_vary(family: Family) -> bool:
+    has_weights = "weights" in PENALTIES[family.penalty].keywords() and family.takes("weights")
+    return has_weights and not family.fixed_penalty
