@@ -70,7 +70,9 @@ def _effort(value: str) -> str:
 
 
 def _params(value: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    return dict(value)
+    from theory_checks.io.json_files import as_read
+
+    return dict(as_read(dict(value)))
 
 
 def _size(value: str | tuple[int, int] | None) -> tuple[int, int] | None:
@@ -94,6 +96,11 @@ def _column(value: str | int | None) -> str | None:
     return None if value is None else str(value)
 
 
+class _WithInfinity(ast.NodeTransformer):
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Constant(float("inf")) if node.id.lower() == "inf" else node
+
+
 def _parameter(text: str) -> tuple[str, Any]:
     """KEY=VALUE from the command line. A value that is no Python literal is text."""
     key, equals, value = map(str.strip, text.partition("="))
@@ -102,7 +109,7 @@ def _parameter(text: str) -> tuple[str, Any]:
     if value.lower() in ("true", "false", "none"):
         value = value.capitalize()
     try:
-        return key, float(value) if value.lower() == "inf" else ast.literal_eval(value)
+        return key, ast.literal_eval(_WithInfinity().visit(ast.parse(value, mode="eval")))
     except (ValueError, SyntaxError, TypeError):
         return key, value
 
@@ -138,7 +145,10 @@ class Options:
         default=(),
         converter=_names,
         metadata=_flag(
-            SOLVER, "C", "float32, read-only, integer, sparse, exact-zeros, path or warm-start"
+            SOLVER,
+            "C",
+            "float32, read-only, integer, sparse, exact-zeros, path, warm-start "
+            "or infinite-weights",
         ),
     )
     params: dict[str, Any] = field(

@@ -31,6 +31,7 @@ class Breach(StrEnum):
     RADIUS = "radius"
     RESIDUAL = "residual"
     SIGN = "sign"
+    EXCLUDED = "infinite-weight"
     NOT_FINITE = "not-finite"
     SHAPE = "shape"
     ZEROS = "exact-zeros"

@@ -192,7 +192,7 @@ class BatchRun:
         elif finding.excuse:
             self.tally.note(f"{EXCUSES[finding.excuse]}, which is no fault")
         elif self.tally.counts[finding.verdict] == 1:
-            if trial.optional and not self.batch.check.option:
+            if trial.optional and not self.batch.check.only_adds_its_option:
                 reason += f"; with --capability {self.tally.id} that would be an error"
             self.tally.note(reason)
 

@@ -61,7 +61,8 @@ class Batch:
         streams = [corpus(family, suite, self.count, stream) for suite in self.suites]
         for index, instance in enumerate(map(next, islice(cycle(streams), self.count))):
             trial = Trial(instance.problem, instance.spec.suite, optional=self.optional)
-            if check == PLAIN or check.option:
+            trial = replace(trial, edition=check.edition_for(instance.problem))
+            if check == PLAIN or check.only_adds_its_option:
                 yield replace(trial, instance=instance)
             elif posed := trial.under(check, index, convention):
                 yield posed
@@ -80,10 +81,13 @@ def batches_for(
     for check in CHECKS.values():
         is_declared = check.id in options.capabilities
         suites = tuple(suite for suite in check.suites if suite in options.suites)
-        is_covered = check.option in (*family.options, *convention.built_in)
+        is_covered = check.option in convention.built_in or (
+            check.only_adds_its_option and check.option in family.options
+        )
         if suites and not is_covered and (is_declared or check.applies(description, family)):
             optional = not is_declared and (check.is_capability or check.option is not None)
-            batches.append(Batch(check.id, round(check.count * scale), suites, check, optional))
+            batch = Batch(check.id, round(check.count * scale), suites, check, optional)
+            batches.append(replace(batch, is_brief=optional and check.may_break_down))
     # Last, since a timeout there costs the solver its process, and perhaps what it has compiled.
     for series in SERIES:
         if series.suite in options.suites:

@@ -49,7 +49,7 @@ def write_bundle(assignment_path: str | Path, path: str | Path) -> str:
     installed = [name for name in OFTEN_USED if any(metadata.distributions(name=name))]
     pins = [f"{name}=={metadata.version(name)}\n" for name in (*needed, *installed)]
     files = {
-        "assignment.json": msgspec.json.encode(bundle),
+        "assignment.json": msgspec.json.encode(json_files.as_written(bundle)),
         "requirements.txt": "".join(pins).encode(),
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}".encode(),
     }

@@ -143,6 +143,9 @@ class Coursework:
         # Under a sign constraint, the answer to a negative signal would be w = 0.
         is_positive = "positive" in self.family.options
         _apply(draft, recipe, "signal", but="negative-signal" if is_positive else None)
+        if self.family.needs_nonnegative_signal:
+            # A sparse signal is recovered with or without the constraint, so most are dense.
+            draft.w = np.abs(draft.w) + (draft.uniform(0.2, 1, draft.d) if draft.index(3) else 0)
         if recipe.is_uncentred and self.columns != "standardised":
             active = np.argsort(-np.abs(draft.w), kind="stable")[:ACTIVE]
             means = draft.uniform(0.3, 0.5, len(active)).round(1 if self.has_short_numbers else 2)

@@ -16,6 +16,9 @@ from theory_checks.solvers.messages import Reply, Trouble
 
 def assess(trial: Trial, reply: Reply, convention: Convention, accuracy: float) -> Finding:
     finding = _judged(trial, reply, convention, trial.accuracy_of(accuracy))
+    may_refuse = trial.optional and trial.check.may_break_down
+    if may_refuse and finding.certificate.breach is Breach.NOT_FINITE:
+        return Finding(trial, Certificate(Verdict.VACUOUS, finding.certificate.reason), reply)
     if finding.verdict is not Verdict.HOLDS and (excuse := _excuse(finding)):
         certificate = replace(finding.certificate, verdict=Verdict.INCONCLUSIVE)
         return replace(finding, certificate=certificate, excuse=excuse)
@@ -64,6 +67,8 @@ def _excuse(finding: Finding) -> Excuse | None:
         and trial.problem.is_nearly_unpenalized()
     ):
         return Excuse.NO_ANSWER_AT_ZERO
+    if reply.trouble is Trouble.TIMED_OUT and trial.optional and trial.check.may_break_down:
+        return Excuse.NEVER_PROMISED
     if reply.trouble is Trouble.TIMED_OUT and trial.limit:
         return Excuse.SLOW
     if reply.raised and reply.raised.gave_up and trial.excuses_crawling:

@@ -45,6 +45,8 @@ class Check:
     """Whether a solver may refuse it, unless it is declared with --capability."""
     option: ClassVar[str | None] = None
     """An option that it adds to the objective."""
+    may_break_down: ClassVar[bool] = False
+    """Whether, unless it is declared, a NaN or a hang is no more a fault than an exception is."""
     finest_accuracy: ClassVar[float] = 0.0
     judges_optimum: ClassVar[bool] = True
 
@@ -65,6 +67,15 @@ class Check:
     def how_in_general(self) -> str:
         """The same as `how`, of all its variants together."""
         return self.how
+
+    @property
+    def only_adds_its_option(self) -> bool:
+        """Whether its instances are the corpus's own, for the objective with its option."""
+        return self.option is not None and not self.is_capability
+
+    def edition_for(self, problem: Problem) -> int:
+        """The first edition of the corpus in which it posed such a problem."""
+        return 1
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
         """Its own version of an instance of the corpus, or None to pass over that."""

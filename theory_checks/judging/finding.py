@@ -22,6 +22,7 @@ class Excuse(Enum):
 
     SLOW = auto()
     NO_ANSWER_AT_ZERO = auto()
+    NEVER_PROMISED = auto()
 
 
 class Symptom(NamedTuple):

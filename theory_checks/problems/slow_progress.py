@@ -55,9 +55,9 @@ def is_slow_progress(
     most_gain: float = QUICK_GAIN,
 ) -> bool:
     """Whether a feasible answer that is proved wrong could be a right method's, stopped short."""
-    if not isinstance(problem, LeastSquares) or violation.best is None:
+    if not isinstance(problem, LeastSquares) or violation.best is None or not violation.sides:
         return False
-    reached = problem.objective(w, b)
+    reached = violation.sides.lhs
     error = reached - violation.best.objective
     if not error <= 2 * problem.scale:  # far worse than where it started
         return False

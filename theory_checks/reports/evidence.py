@@ -10,6 +10,7 @@ from theory_checks.judging.finding import Excuse, Finding
 from theory_checks.outcome import Breach, Verdict
 from theory_checks.problems import Problem
 from theory_checks.problems.certificate import abridged
+from theory_checks.problems.constraints import notation_of
 from theory_checks.records.report import Fault
 from theory_checks.reports.properties import phrases
 from theory_checks.solvers.convention import Convention
@@ -18,6 +19,7 @@ from theory_checks.solvers.messages import Trouble
 EXCUSES = {
     Excuse.SLOW: "slow progress on an ill-conditioned problem",
     Excuse.NO_ANSWER_AT_ZERO: "no answer at lam = 0",
+    Excuse.NEVER_PROMISED: "no answer in time on input that it never declared it takes",
 }
 CAVEATS = {
     Caveat.UNREPEATABLE: "this case did not fail again on the same calls in a new process",
@@ -103,7 +105,7 @@ def _sides(finding: Finding) -> dict[str, str]:
     if certificate.sides is None or finding.verdict is not Verdict.VIOLATED:
         return {}
     lhs, rhs, slack = certificate.sides
-    notation = finding.problem.notation
+    notation = notation_of(finding.problem, certificate.breach)
     if certificate.breach is Breach.OBJECTIVE:
         claim = f"{notation.objective} at your w ≤ {notation.objective} at the better point + slack"
     elif certificate.breach is Breach.ZEROS:

@@ -36,6 +36,8 @@ class Caller:
 
     def __init__(self, loaded: Loaded, params: Mapping[str, Any], modules: ModuleWatch) -> None:
         self.loaded, self.params, self.modules = loaded, dict(params), modules
+        if isinstance(params.get("weights"), list):  # a command line cannot spell an array
+            self.params["weights"] = np.array(params["weights"], dtype=float)
         self.arrays: tuple[Array, Array] | None = None
         self.estimator: Any = None
         self.answer: Array | None = None

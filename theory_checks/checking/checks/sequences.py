@@ -28,7 +28,8 @@ class _Sequence(Check):
             (X, y),
         )[index // 2 % 8]
         if not problem.takes("noise"):
-            return problem.replace(X=X, y=X @ np.cos(np.arange(problem.d) + index))
+            signal = problem.penalty.feasible(np.cos(np.arange(problem.d) + index))
+            return problem.replace(X=X, y=X @ signal)
         if X is problem.X and y is problem.y:
             return problem.at_level(problem.level / 2).as_elastic_net(convention.l1_ratio)
         return problem.replace(X=X, y=y)

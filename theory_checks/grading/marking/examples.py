@@ -78,7 +78,7 @@ def _vector(values: Any) -> str:
 def _code(value: Any) -> str:
     if isinstance(value, np.ndarray):
         rows = abridged(value, value.size).replace("], ", "],\n" + " " * 14)
-        return f"np.array({rows}, dtype=float)"
+        return f"np.array({rows.replace('inf', 'np.inf')}, dtype=float)"
     return abridged(value) if isinstance(value, float) else repr(value)
 
 

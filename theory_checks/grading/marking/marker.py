@@ -58,7 +58,7 @@ class Marker:
 
     @property
     def suite(self) -> ProblemSet:
-        return _suite(msgspec.json.encode(self.assignment), self.practice)
+        return _suite(msgspec.msgpack.encode(self.assignment), self.practice)
 
     @cached_property
     def digest(self) -> str:
@@ -101,7 +101,7 @@ class Marker:
         source = Submitted(
             scripts, data, assignment.function, assignment.convention, assignment.banned
         )
-        public = _suite(msgspec.json.encode(assignment), practice=True)
+        public = _suite(msgspec.msgpack.encode(assignment), practice=True)
         usual = Attempt(source, self.suite, public, self.policy)
         best = usual.mark()
         for reading in _other_readings(usual.loading, best, work, assignment):
@@ -151,4 +151,4 @@ def _condition(reading: Reading, source: Submitted) -> str:
 @lru_cache(maxsize=4)
 def _suite(assignment: bytes, practice: bool) -> ProblemSet:
     """Kept between tasks, so that a worker finds each optimum once."""
-    return ProblemSet(msgspec.json.decode(assignment, type=Assignment), practice=practice)
+    return ProblemSet(msgspec.msgpack.decode(assignment, type=Assignment), practice=practice)

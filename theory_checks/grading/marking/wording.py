@@ -12,6 +12,7 @@ from theory_checks.grading.marking.problem_set import ProblemSet
 from theory_checks.grading.marking.session import Session
 from theory_checks.judging.finding import Finding
 from theory_checks.outcome import Breach
+from theory_checks.problems.constraints import notation_of
 from theory_checks.problems.loss import LOSSES, lam_factor
 from theory_checks.records.mark import Cause
 from theory_checks.solvers.messages import Raised, Trouble
@@ -85,7 +86,7 @@ def of_private_failure(finding: Finding, session: Session) -> Cause:
     elif not finding.trial.judges_optimum:
         wrong = f"fail the check {finding.trial.check.id}"
     elif finding.certificate.breach is not Breach.OBJECTIVE:
-        wrong = finding.problem.notation.infeasible
+        wrong = notation_of(finding.problem, finding.certificate.breach).infeasible
     return Cause("not-optimal", f"its answers {wrong}, and no cause was found")
 
 
