@@ -74,7 +74,7 @@ def unfinished(model, X, y):
         (estimator(concave, rho=8), "rho=8 .* vary continuously"),
         (estimator(logistic), "logistic regression"),
         (estimator(labels_only), "no regressor"),
-        (estimator(lambda m, X, y: lasso(X, y, m.alpha, ridge=m.tol), tol=0.2), "tol=0.2"),
+        (estimator(lambda m, X, y: lasso(X, y, m.alpha, ridge=m.tol), tol=0)(tol=0.2), "tol=0.2"),
         (estimator(lambda m, X, y: lasso(X, y, m.alpha, ridge=0.2)), "elastic net"),
         (estimator(lambda m, X, y: lasso(X, y, m.alpha, intercept=True)), "use --intercept"),
     ],
