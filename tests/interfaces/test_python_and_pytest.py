@@ -112,4 +112,4 @@ def test_the_plugin_adds_a_solver_to_the_shipped_tests(solver_file, factor, code
 def test_the_plugin_names_a_solver_that_cannot_be_loaded():
     done = run_pytest("--theory-solver", "absent.py")
     assert done.returncode == 2
-    assert "there is no file absent.py" in done.stdout
+    assert (done.stdout + done.stderr).count("there is no file absent.py") == 1

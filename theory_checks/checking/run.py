@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from theory_checks.checking.tally import Tally
 from theory_checks.diagnosis.triage import Explained, Triage
 from theory_checks.errors import InputError
 from theory_checks.io import json_files
-from theory_checks.judging.finding import Failure
+from theory_checks.judging.finding import Failure, Finding
 from theory_checks.judging.judge import Judge
 from theory_checks.judging.trial import EDITION
 from theory_checks.options import VERSIONS, Options, flag_of, under
@@ -43,9 +43,19 @@ UNPOSED_CASES = "unposed"
 """Their own folder, since a rerun of the saved cases would block on them."""
 
 
-def check(solver: Any, options: Options, progress: Progress | None = None) -> Report:
+class AtBreakpoint(InputError):
+    """The solver started a debugger in its own process, where nobody can answer it."""
+
+    case: str | None = None
+
+
+def refuse_options_of_compare(options: Options) -> None:
     if given := [name for name in under(VERSIONS) if getattr(options, name) is not None]:
         raise InputError(f"{flag_of(given[0])} is an option of compare")
+
+
+def check(solver: Any, options: Options, progress: Progress | None = None) -> Report:
+    refuse_options_of_compare(options)
     source = source_of(solver)
     with running(source, options) as runner:
         return run(plan_for(source, options, runner), runner, progress)
@@ -70,7 +80,11 @@ def conclude(
     tallies: dict[str, Tally],
     baseline: Baseline,
     progress: Progress | None = None,
+    explained: Collection[str] | None = None,
 ) -> Report:
+    """Only the failures of the `explained` results become faults. By default those are all."""
+    folder = Path(plan.options.cases or CASES)
+    _refuse_a_breakpoint(plan, tallies.values(), folder)
     code = code_run(plan, tallies)
     failures: dict[Standing, list[Failure]] = {standing: [] for standing in Standing}
     for tally in tallies.values():
@@ -79,8 +93,8 @@ def conclude(
     new, unposed = failures[Standing.NEW], failures[Standing.UNPOSED]
     if (new or unposed) and progress:
         progress("shrinking and diagnosing", 1, 1)
-    folder = Path(plan.options.cases or CASES)
-    faults = list(_faults(plan, runner, tallies, new, folder))
+    wanted = [failure for failure in new if explained is None or failure.result_id in explained]
+    faults = list(_faults(plan, runner, tallies, wanted, folder))
 
     counts = {key: Counter(failure.result_id for failure in each) for key, each in failures.items()}
     results, reason = [], None
@@ -108,6 +122,26 @@ def conclude(
         code=code,
         edition=EDITION,
     )
+
+
+def _refuse_a_breakpoint(plan: Plan, tallies: Iterable[Tally], folder: Path) -> None:
+    stops = [f for tally in tallies for f in tally.failures if is_at_breakpoint(f.finding)]
+    if not stops:
+        return
+    stop = min(stops, key=lambda failure: failure.finding.problem.X.size)
+    fault = _saved(Explained(stop.finding, [stop]), plan, folder)
+    advice = "Remove it, or pass over it with PYTHONBREAKPOINT=0."
+    if fault.case:
+        line = replay_line(fault.case, plan.source, plan.options)
+        advice += f" For a prompt there, use pytest --pdb, or replay with --pdb:\n  {line}"
+    error = AtBreakpoint(f"the solver stopped at a breakpoint. {advice}")
+    error.case = fault.case
+    raise error
+
+
+def is_at_breakpoint(finding: Finding) -> bool:
+    """A debugger that has no input quits at once, by this exception."""
+    return finding.reply.raised is not None and finding.reply.raised.kind == "BdbQuit"
 
 
 def _faults(

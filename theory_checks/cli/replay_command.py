@@ -17,8 +17,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "or nothing if its claim is in the catalog",
     )
     add_options(parser, "params", "loss", "accuracy", "timeout")
+    parser.add_argument(
+        "--pdb",
+        action="store_true",
+        help="call the solver in this process, under the debugger, with no time limit",
+    )
 
 
 def run(args: Namespace) -> int:
     set_up_environment()
-    return print_report(api.replay(args.case, args.solver, **given_in(args)))
+    return print_report(api.replay(args.case, args.solver, pdb=args.pdb, **given_in(args)))
