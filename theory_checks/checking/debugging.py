@@ -70,7 +70,7 @@ def _step_through(judge: Judge, runner: Watched, finding: Finding) -> None:
 def watched_call(
     source: Named | AtHand, options: Options, trial: Trial, *, is_fatal: bool, stops: bool
 ) -> Watch:
-    """The trial in this process, to keep the solver's frames. With `stops`, breakpoints do.
+    """The trial in this process, to keep the solver's frames. `stops` heeds its breakpoints.
 
     A call that crashes or hangs is ended on entry, so its frame has the arguments and no more.
     """
@@ -85,8 +85,10 @@ def watched_call(
         if not runner.entries(trial.check.call.is_path):
             return watch
     runner.watch(watch, len(trial.earlier))
+    # A judge might make further calls, which are not known to be safe in this process.
     with suppress(_TurnedBack):
-        Judge(runner, convention, options.accuracy).ask(trial)
+        for call in (*trial.earlier, trial):
+            runner.send(call.request(convention), convention)
     return watch
 
 
