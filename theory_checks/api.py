@@ -6,9 +6,10 @@ What they need is imported inside them, after the solver's process has been set 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec
 
+from theory_checks.errors import InputError
 from theory_checks.options import Options
 from theory_checks.solvers.process.launch import started_early
 
@@ -59,23 +60,40 @@ def compare(old: Any, new: Any, **options: Any) -> Report:
     return run([old, new], options)
 
 
-@_keywords.after_two
-def replay(case: Any, solver: Any = None, **options: Any) -> Report:
+def replay(
+    case: Any,
+    solver: Any = None,
+    *,
+    params: Mapping[str, Any] | None = None,
+    loss: str | float | None = None,
+    accuracy: float | None = None,
+    timeout: float | None = None,
+    isolate: bool = True,
+    pdb: bool = False,
+    **options: Any,
+) -> Report:
     """Judge a solver on a case file, under the conventions saved in it unless others are given.
 
+    With `pdb=True` it is called in this process, under the debugger, with no time limit.
     For a counterexample, give the conjecture or its file, or nothing for a claim of the catalog.
     """
-    with started_early(options.get("isolate", True)):
+    options |= {"params": params, "loss": loss, "accuracy": accuracy, "timeout": timeout}
+    with started_early(isolate and not pdb):
+        from theory_checks.io import json_files
+        from theory_checks.records.case import Case
         from theory_checks.verification.choosing import claim_to_replay
 
-        if claim := claim_to_replay(case, solver):
+        saved = json_files.load(Case, case)
+        if claim := claim_to_replay(case, saved, solver):
+            if pdb:
+                raise InputError("--pdb is for a solver; in a conjecture, breakpoint() is enough")
             from theory_checks.verification.replay import replay as replay_claim
 
-            return replay_claim(case, claim)
+            return replay_claim(case, saved, claim)
 
         from theory_checks.checking import replay
 
-        return replay.replay(case, solver, **options)
+        return replay.replay(case, saved, solver, pdb, isolate=isolate, **options)
 
 
 def run(

@@ -46,8 +46,12 @@ def _posing(trial: Trial, **fields: Any) -> Case:
 
 def read_case(path: str | Path) -> tuple[Case, Trial]:
     case = json_files.load(Case, path)
+    return case, trial_of(case, path)
+
+
+def trial_of(case: Case, path: str | Path) -> Trial:
     try:
-        return case, replace(_trial(case), saved_as=str(path))
+        return replace(_trial(case), saved_as=str(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -10,6 +10,7 @@ from functools import partial
 from theory_checks.checking.batch_run import BatchRun
 from theory_checks.checking.batches import Batch
 from theory_checks.checking.plan import Plan, running
+from theory_checks.checking.selection import dealt
 from theory_checks.checking.tally import Tally
 from theory_checks.judging.check import PLAIN
 from theory_checks.judging.judge import Judge
@@ -38,12 +39,9 @@ def run_batches(plan: Plan, runner: Runner, progress: Progress | None = None) ->
         pairs = _in_one_process(plan, runner, batches, advance)
     else:
         # Each task starts the solver once, which for some takes seconds.
-        rest = [batch for batch in batches if not batch.shares_hangs]
-        count = min(len(rest) + 1, CLUSTER_TASKS if options.scheduler else jobs)
-        tasks = [rest[start::count] for start in range(count)]
-        tasks[-1][:0] = [batch for batch in batches if batch.shares_hangs]
+        tasks = dealt(batches, CLUSTER_TASKS if options.scheduler else jobs)
         work = partial(_in_a_worker, replace(plan, batches=()))
-        results, found = run_tasks(work, tasks, min(jobs, count), options.scheduler), {}
+        results, found = run_tasks(work, tasks, min(jobs, len(tasks)), options.scheduler), {}
         for task, result in zip(tasks, results, strict=True):
             for batch, pair in zip(task, result, strict=True):
                 found[id(batch)] = pair

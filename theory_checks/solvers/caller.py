@@ -39,8 +39,11 @@ class Caller:
         self.arrays: tuple[Array, Array] | None = None
         self.estimator: Any = None
         self.answer: Array | None = None
+        self.error: BaseException | None = None
+        """What the last call raised, for a debugger."""
 
     def __call__(self, request: Request, convention: Convention) -> Reply:
+        self.error = None
         if not request.continues:
             self.arrays = self.estimator = self.answer = None
         X, y = self._arrays(request)
@@ -76,6 +79,7 @@ class Caller:
             try:
                 read = call(solver, request, convention, values, parts)
             except (Exception, SystemExit) as error:
+                self.error = error
                 return trouble_from(error)
             reply = Reply(seconds=time.perf_counter() - began)
             try:
@@ -83,6 +87,7 @@ class Caller:
             except InputError as error:
                 return Reply(trouble=Trouble.UNUSABLE, message=str(error))
             except (Exception, SystemExit) as error:
+                self.error = error
                 return trouble_from(error)
         reply.w, reply.b = Packed.of(self.answer), None if b is None else Packed.of(b)
         for warning in caught or ():

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from theory_checks.claims.claim import CATALOG, Claim, named
 from theory_checks.claims.conjecture import Conjecture
 from theory_checks.errors import InputError, unknown
-from theory_checks.io import json_files
 from theory_checks.records.case import Case
 from theory_checks.solvers.sources import import_file
 
@@ -48,13 +47,13 @@ def chosen_claims(wanted: Wanted | Iterable[Wanted]) -> list[Chosen]:
     return list(by_id.values())
 
 
-def claim_to_replay(path: str | Path, given: object) -> Claim | None:
+def claim_to_replay(path: str | Path, case: Case, given: object) -> Claim | None:
     """The claim to try on a saved case, or None if what is given is a solver."""
     if isinstance(given, Claim):
         return given
     if isinstance(given, str) and given in CATALOG:
         return CATALOG[given]
-    id = json_files.load(Case, path).claim
+    id = case.claim
     if given is None:
         if id and id in CATALOG:
             return CATALOG[id]

@@ -18,9 +18,9 @@ from theory_checks.verification.spaces import Space
 from theory_checks.verification.trial import Trial
 
 
-def replay(path: str | Path, claim: Claim) -> Report:
+def replay(path: str | Path, case: Case, claim: Claim) -> Report:
     """The claim's verdict on the case, with a violation rechecked as the search rechecks it."""
-    if (placed := _placed(path, json_files.load(Case, path), claim)) is None:
+    if (placed := _placed(path, case, claim)) is None:
         raise InputError(
             f"{path} is no instance of {claim.setting.text}, which {claim.id} is about"
         )
