@@ -114,7 +114,7 @@ class Check:
 
     def edition_for(self, problem: Problem) -> int:
         """The first edition of the corpus in which it posed such a problem."""
-        return 1
+        return self.edition
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
         """Its own version of an instance of the corpus, or None to pass over that."""

@@ -81,9 +81,7 @@ class Trial:
         check = variants[index // 2 % len(variants)]
         if (problem := check.posed(self.problem, self.suite)) is None:
             return None
-        trial = replace(
-            self, problem=problem, check=check, edition=max(self.edition, check.edition)
-        )
+        trial = replace(self, problem=problem, check=check)
         if (earlier := check.earlier(problem, index, convention)) is None:
             return trial
         return replace(trial, earlier=(replace(trial, problem=earlier),), continues=True)

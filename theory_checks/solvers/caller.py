@@ -42,8 +42,11 @@ class Caller:
         self.arrays: tuple[Array, Array] | None = None
         self.fit = Fitter()
         self.answer: Array | None = None
+        self.error: BaseException | None = None
+        """What the last call raised, for a debugger."""
 
     def __call__(self, request: Request, convention: Convention) -> Reply:
+        self.error = None
         if not request.continues:
             self.arrays = self.answer = None
         X, y = self._arrays(request)
@@ -80,6 +83,7 @@ class Caller:
             try:
                 read = call(solver, request, convention, values, parts)
             except (Exception, SystemExit) as error:
+                self.error = error
                 return trouble_from(error)
             reply = Reply(seconds=time.perf_counter() - began)
             try:
@@ -90,6 +94,7 @@ class Caller:
                     trouble=Trouble.UNUSABLE, message=str(error), is_undescribed=is_undescribed
                 )
             except (Exception, SystemExit) as error:
+                self.error = error
                 return trouble_from(error)
         reply.w, reply.b = Packed.of(self.answer), None if b is None else Packed.of(b)
         reply.reported = {fact: Packed.of(value) for fact, value in reported.items()}

@@ -92,13 +92,13 @@ class Weights(Check):
         return is_left_open and _weights_can_vary(family)
 
     def edition_for(self, problem: Problem) -> int:
-        return 1 if problem.takes("lam") else 3
+        return self.edition if problem.takes("lam") else 3
 
 
 class InfiniteWeights(Weights):
     """Taking weights is no promise to take infinite ones, so a solver may refuse them."""
 
-    id, count = "infinite-weights", 40
+    id, count, edition = "infinite-weights", 40, 3
     is_capability = may_break_down = True
 
     def applies(self, description: Description, family: Family) -> bool:
@@ -109,9 +109,6 @@ class InfiniteWeights(Weights):
         if family.takes("lam") and _weights_can_vary(family) and family.block == 1:
             return None
         return "infinite-weights needs the penalized form, and weights that can be varied"
-
-    def edition_for(self, problem: Problem) -> int:
-        return 3
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
         """About a third of the weights become infinite, and always at least one."""
