@@ -1,4 +1,4 @@
-"""Check released solvers at tight tolerances, for docs/findings.md.
+"""Check released solvers at standard effort, for docs/findings.md.
 
 Usage: python benchmarks/released/run.py [NAME...] [--out DIR]
 
@@ -14,37 +14,60 @@ from pathlib import Path
 
 ADAPTERS = Path(__file__).resolve().with_name("adapters.py")
 
-SKLEARN = "--param tol=1e-10 --param max_iter=1000000"
-CELER = "--param tol=1e-10 --param max_epochs=10000"
-SKGLM = "--param tol=1e-10 --param max_epochs=1000 --timeout 60"  # it takes long to compile
-QUICK = "--effort quick --max-size 30x40"
-SLOW = "--effort quick --max-size 12x12"
-CALM = "--suite ordinary --suite edge"
+LINEAR = "sklearn.linear_model"
+HALF, PURE = "--param l1_ratio=0.5", "--param l1_ratio=1"
+PATH = "--arguments X,y,alphas=lams --returns lams,path,gap --param tol=1e-10"
+LARS = "--returns lams,_,path --param method=lasso --param max_iter=5000"
+SPGL1 = "--returns w --time-budget 120 --param iter_lim=2000 " + " ".join(
+    f"--param {name}_tol=1e-8" for name in ("opt", "bp", "ls")
+)
+SKGLM = "--timeout 60"  # it takes long to compile
+BRIEF = "--time-budget 120"
 
 RUNS = {
-    "sklearn-lasso": f"sklearn.linear_model:Lasso {SKLEARN}",
-    "sklearn-positive": f"sklearn.linear_model:Lasso {SKLEARN} --param positive=True",
-    "sklearn-weights": f"sklearn.linear_model:Lasso {SKLEARN} --option sample_weight",
-    "sklearn-elastic-net": f"sklearn.linear_model:ElasticNet {SKLEARN} --param l1_ratio=0.5",
-    "sklearn-multitask": f"sklearn.linear_model:MultiTaskLasso {SKLEARN} {QUICK}",
-    "sklearn-path": f"{ADAPTERS}:lasso_path --capability path {QUICK}",
-    "sklearn-lars": "sklearn.linear_model:LassoLars --param fit_intercept=False",
-    "celer-lasso": f"celer:Lasso {CELER} {QUICK}",
-    "celer-groups": f"celer:GroupLasso {CELER} --penalty groups {QUICK}",
-    "skglm-lasso": f"skglm:Lasso {SKGLM} {QUICK}",
-    "skglm-weighted": f"skglm:WeightedLasso {SKGLM} --option weights {QUICK}",
-    "skglm-groups": f"skglm:GroupLasso {SKGLM} {QUICK}",
-    "glum": "glum:GeneralizedLinearRegressor --param l1_ratio=1 --param gradient_tol=1e-10 "
-    f"--param max_iter=1000 {QUICK}",
-    "statsmodels": f"{ADAPTERS}:statsmodels {SLOW} {CALM}",
-    "statsmodels-unscreened": f"{ADAPTERS}:statsmodels --param zero_tol=0 {SLOW} {CALM}",
-    "pyproximal": f"{ADAPTERS}:pyproximal {SLOW} --suite ordinary",
-    "spgl1-lasso": f"{ADAPTERS}:spg_lasso --form constrained {SLOW}",
-    "spgl1-bp": f"{ADAPTERS}:spg_bp --form basis-pursuit {SLOW}",
-    "linprog": f"{ADAPTERS}:linprog --form basis-pursuit {QUICK}",
+    **{
+        f"sklearn-{name}": f"{LINEAR}:{name}"
+        for kind in ("Lasso", "ElasticNet", "MultiTaskLasso", "MultiTaskElasticNet", "LassoLars")
+        for name in (kind, f"{kind}CV")
+    },
+    "sklearn-positive": f"{LINEAR}:Lasso --param positive=True",
+    "sklearn-LassoLarsIC": f"{LINEAR}:LassoLarsIC --param noise_variance=1.0",
+    "sklearn-SGDRegressor": f"{LINEAR}:SGDRegressor --param penalty=l1 {BRIEF}",
+    "sklearn-lasso_path": f"{LINEAR}:lasso_path {PATH} --param max_iter=1000000",
+    "sklearn-enet_path": f"{LINEAR}:enet_path {PATH} --param max_iter=1000000 {HALF}",
+    "sklearn-lars_path": f"{LINEAR}:lars_path --arguments X,y,alpha_min=lam {LARS}",
+    "sklearn-lars_path_gram": f"{LINEAR}:lars_path_gram {LARS} "
+    "--arguments X.T@y,X.T@X,n_samples=N,alpha_min=lam",
+    "sklearn-sparse_encode": "sklearn.decomposition:sparse_encode --arguments y.T,X.T,alpha=lam "
+    "--loss 1/2 --param algorithm=lasso_cd --param max_iter=1000000 --accuracy 1e-3",
+    **{
+        f"celer-{name}": f"celer:{name} {flags}"
+        for kind, flags in (
+            ("Lasso", ""),
+            ("ElasticNet", HALF),
+            ("GroupLasso", "--penalty groups"),
+            ("MultiTaskLasso", ""),
+        )
+        for name in (kind, f"{kind}CV")
+    },
+    "celer-celer_path": f"celer:celer_path {PATH} --param pb=lasso --param max_iter=1000",
+    "celer-mtl_path": f"celer.homotopy:mtl_path {PATH} --option responses",
+    **{
+        f"skglm-{name}": f"skglm:{name} {SKGLM}"
+        for name in ("Lasso", "WeightedLasso", "ElasticNet", "GroupLasso", "MultiTaskLasso")
+    },
+    "glum": f"glum:GeneralizedLinearRegressor {PURE}",
+    "glum-CV": f"glum:GeneralizedLinearRegressorCV {PURE} {BRIEF}",
+    "spgl1-spg_lasso": f"spgl1:spg_lasso --form constrained {SPGL1}",
+    "spgl1-spgl1": f"spgl1:spgl1 --form constrained --skip zero-radius {SPGL1}",
+    "spgl1-spg_bp": f"spgl1:spg_bp --form basis-pursuit {SPGL1}",
+    "statsmodels": f"{ADAPTERS}:statsmodels {BRIEF}",
+    "statsmodels-unscreened": f"{ADAPTERS}:statsmodels --param zero_tol=0 {BRIEF}",
+    "pyproximal": f"{ADAPTERS}:pyproximal {BRIEF}",
+    "linprog": f"{ADAPTERS}:linprog --form basis-pursuit",
 } | {
     f"{backend.lower()}-{form}": f"{ADAPTERS}:cvxpy_{form.replace('-', '_')} --form {form} "
-    f"--param backend={backend} {SLOW} --timeout 3"
+    f"--param backend={backend} --timeout 3 {BRIEF}"
     for backend in ("CLARABEL", "OSQP", "SCS", "HIGHS")
     for form in ("penalized", "constrained", "basis-pursuit")
 }
