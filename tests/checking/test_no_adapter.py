@@ -49,6 +49,13 @@ def test_any_order_of_arguments_and_any_shape_of_result(solver, arguments, retur
     assert report.passed, report
 
 
+def test_a_path_with_several_responses_may_have_its_axes_in_any_order():
+    def solve(X, Y, lams):
+        return np.array([lasso(X, Y, lam) for lam in lams]).T
+
+    assert tc.check(solve, arguments="X,y,lams", option="responses", **QUICK).passed
+
+
 def test_a_path_of_its_own_must_reach_the_lam_that_it_was_given():
     report = tc.check(
         lambda X, y, lam: knots(X, y, 2 * lam), arguments="X,y,lam", returns="lams,path", **QUICK

@@ -121,6 +121,11 @@ FAULTS = {
         ),
         "mse_path_ has",
     ),
+    "folds that all show the final fit": (
+        "folds",
+        after_fit(LassoCV, lambda m, X, y, s: {"coef_path_": np.tile(m.coef_, (3, 5, 1))}),
+        "coef_path_ has",
+    ),
     "the worst lam chosen": (
         "folds",
         after_fit(

@@ -70,6 +70,8 @@ def _answers(
         if "level" not in reported or reported["level"].size != 1:
             raise InputError("alpha_ must be one number")
         problem = at_solver_level(problem, reported["level"].item(), convention)
+    if convention.path and w.ndim > 2 and not trial.check.call.is_path:
+        return along([problem], w, b)  # a path of one point, with several responses
     return trial.check.answers(problem, w, b, convention)
 
 

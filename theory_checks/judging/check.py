@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from math import prod
@@ -44,6 +44,11 @@ class Account(NamedTuple):
     warned: bool
     convention: Convention
     accuracy: float
+
+
+def worst_of(certificates: Iterable[Certificate]) -> Certificate:
+    """The first fault, or else the first that is no pass, or else a pass."""
+    return max(certificates, key=lambda each: (each.verdict.is_fault, not each.verdict))
 
 
 def along(points: Sequence[Problem], w: Array, b: Array | None) -> list[Answer]:

@@ -27,7 +27,7 @@ CLAIMS: dict[Breach | None, str] = {
     Breach.GAP_UNITS: "your gap and the gap from the residual of your w are in the same units",
     Breach.PREDICTION: "|prediction − (xᵀw + b)| ≤ slack",
     Breach.GRID: "the larger of lam_max and the grid's top ≤ the smaller + slack",
-    Breach.FOLD: "the root mean squared errors differ by at most the slack",
+    Breach.FOLD: "the fold's answer is within the slack of its optimum's",
 }
 CAVEATS = {
     Caveat.UNREPEATABLE: "this case did not fail again on the same calls in a new process",
@@ -153,6 +153,8 @@ def _case(problem: Problem) -> str:
 
 def _as_told(finding: Finding, convention: Convention) -> str:
     told = finding.trial.request(convention).level
+    if finding.trial.check.call.reads == "grid":
+        return ""
     if told is None or (isinstance(told, float) and told == finding.problem.level):
         return ""
     return f" (given to the solver as {abridged(told)})"

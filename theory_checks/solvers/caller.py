@@ -128,7 +128,8 @@ class Caller:
         if request.call.reuses == "answer" and self.answer is not None:
             start, zeros = self.answer.copy(), values["zeros"]
             if start.size == zeros.size and (convention.path or "zeros" in convention.passed()):
-                start = start.reshape(zeros.shape)
+                # With several responses, it gets them back the way round that it has them.
+                start = start.squeeze() if min(zeros.shape) > 1 else start.reshape(zeros.shape)
             if "zeros" in convention.passed():
                 values["zeros"] = start
             else:

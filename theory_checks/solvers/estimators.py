@@ -23,7 +23,7 @@ READ_ON_REQUEST: dict[str | None, dict[Fact, str]] = {
         "columns": "n_features_in_",
     },
     "grid": {"grid": "alphas_"},
-    "folds": {"grid": "alphas_", "losses": "mse_path_"},
+    "folds": {"grid": "alphas_", "losses": "mse_path_", "fold-coefficients": "coef_path_"},
 }
 TOLD_TO_A_PATH = ("tol", "max_iter", "l1_ratio", "positive")
 

@@ -30,6 +30,7 @@ Fact = Literal[
     "path",  # the levels of the path that it returned, if it chose them
     "grid",  # those among which it chose
     "losses",  # on each fold, at each level of the grid
+    "fold-coefficients",
     "coefficients",
     "intercept",
     "columns",

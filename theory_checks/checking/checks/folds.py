@@ -6,10 +6,11 @@ import numpy as np
 
 from theory_checks.checking.checks.gaps import with_sample_weights
 from theory_checks.judging.assess import at_solver_level
-from theory_checks.judging.check import Account, Check
+from theory_checks.judging.check import Account, Check, worst_of
 from theory_checks.numerics.arrays import Array, Indices
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
+from theory_checks.problems.certificate import abridged
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Call
 
@@ -48,24 +49,32 @@ class Folds(Check):
 
     def audit(self, account: Account) -> Certificate:
         problem, convention = account.answers[0].problem, account.convention
-        grid, losses = account.reported.get("grid"), account.reported.get("losses")
-        if grid is None or losses is None or account.warned or problem.n < 2 * FOLDS:
-            return Certificate(Verdict.VACUOUS, "it showed no errors of folds that converged")
-        grid, given = grid.ravel(), self.level(problem, convention)
+        if "grid" not in account.reported or account.warned or problem.n < 2 * FOLDS:
+            return Certificate(Verdict.VACUOUS, "it showed no folds that converged")
+        grid, given = account.reported["grid"].ravel(), self.level(problem, convention)
         if grid.size != given.size or not np.allclose(np.sort(grid), np.sort(given), atol=0):
             return _violated(f"alphas_ is {grid}, but it was given {given}", Breach.GRID)
-        if losses.shape != (len(grid), FOLDS):
-            reason = f"mse_path_ has the shape {losses.shape}, and not {(len(grid), FOLDS)}"
-            return _violated(reason, Breach.ATTRIBUTE)
         tolerances = convention.tolerances | self.settings(problem, convention)
         accuracy = max([account.accuracy, *(10 * tolerances[k] for k in convention.tolerances)])
-        verdicts = [
-            _of_fold(at_solver_level(problem, level, convention), k, losses[i, k], accuracy)
-            for i, level in enumerate(grid)
-            for k in range(FOLDS)
-        ]
-        verdicts.append(_of_choice(grid, losses, account.reported["level"].item()))
-        return max(verdicts, key=lambda each: (each.verdict.is_fault, not each.verdict))
+        points = [at_solver_level(problem, level, convention) for level in grid]
+        verdicts = []
+        if (losses := account.reported.get("losses")) is not None:
+            if losses.shape != (len(grid), FOLDS):
+                reason = f"mse_path_ has the shape {losses.shape}, and not {(len(grid), FOLDS)}"
+                return _violated(reason, Breach.ATTRIBUTE)
+            verdicts += [
+                _of_loss(points[i], k, losses.item(i, k), accuracy)
+                for i, k in np.ndindex(losses.shape)
+            ]
+            verdicts.append(_of_choice(grid, losses, account.reported["level"].item()))
+        paths = account.reported.get("fold-coefficients", np.zeros(0))
+        if paths.size == FOLDS * len(grid) * problem.d and len(paths) == FOLDS:
+            paths = paths.reshape(FOLDS, len(grid), problem.d)
+            verdicts += [
+                _of_coefficients(points[i], k, paths[k, i], accuracy)
+                for k, i in np.ndindex(FOLDS, len(grid))
+            ]
+        return worst_of(verdicts or [Certificate(Verdict.VACUOUS, "it showed no folds")])
 
 
 class WeightedFolds(Folds):
@@ -85,7 +94,17 @@ def _violated(reason: str, breach: Breach, sides: AtMost | None = None) -> Certi
     return Certificate(Verdict.VIOLATED, reason, sides, 1.0, breach=breach)
 
 
-def _of_fold(problem: Problem, k: int, reported: float, accuracy: float) -> Certificate:
+def _of_coefficients(problem: Problem, k: int, w: Array, accuracy: float) -> Certificate:
+    train = _splits(problem.n)[k][0]
+    found = problem.select(train, np.arange(problem.d)).certify(w, min(accuracy, 0.5))
+    if not found.verdict.is_fault:
+        return found
+    where = f"in fold {k + 1} at lam = {problem.level:.7g}"
+    reason = f"{where}, coef_path_ has {abridged(w)}, but {found.reason}"
+    return _violated(reason, Breach.FOLD, found.sides)
+
+
+def _of_loss(problem: Problem, k: int, reported: float, accuracy: float) -> Certificate:
     """An answer within δ of the optimum has ‖A(w − w*)‖² ≤ 2Nδ, which bounds its other errors."""
     train, test = _splits(problem.n)[k]
     weights = np.ones(problem.n) if problem.sample_weight is None else problem.sample_weight

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from theory_checks.judging.check import Account, Answer, Check
+from theory_checks.judging.check import Account, Answer, Check, worst_of
 from theory_checks.judging.promises import gap_allowed
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
@@ -37,8 +37,7 @@ class DualityGap(Check):
             reason = f"its gap has the shape {gaps.shape}, for {len(account.answers)} solution(s)"
             return Certificate(Verdict.VIOLATED, reason, excess=1.0, breach=Breach.ATTRIBUTE)
         pairs = zip(account.answers, gaps.ravel().tolist(), strict=True)
-        verdicts = [_of_one_gap(answer, gap, account) for answer, gap in pairs]
-        return max(verdicts, key=lambda each: (each.verdict.is_fault, not each.verdict))
+        return worst_of(_of_one_gap(answer, gap, account) for answer, gap in pairs)
 
 
 class GapAfterTwoIterations(DualityGap):

@@ -72,7 +72,8 @@ def of_an_estimator(judge: Judge, family: Family, description: Description) -> C
     if convention.chooses and {"alphas", "n_alphas"} & description.names:
         offers["grid"] = _makes_a_grid(judge, problem, grids.OwnGrid())
     if convention.level_name and "cv" in description.names - {*convention.pinned}:
-        offers["folds"] = "losses" in _reply(judge, problem, folds.Folds()).reported
+        shown = _reply(judge, problem, folds.Folds()).reported
+        offers["folds"] = "losses" in shown or "fold-coefficients" in shown
     if convention.chooses:
         convention = convention.but(min_size=(_fewest_rows(judge, family), convention.min_size[1]))
     return _offering(convention, description, offers)
