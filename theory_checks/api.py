@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, cast, overload
 
 from theory_checks.options import Options
 from theory_checks.solvers.process.launch import started_early
@@ -17,6 +17,16 @@ if TYPE_CHECKING:
     from theory_checks.records.report import Report
 
 P = ParamSpec("P")
+
+
+class _TakesOneOrTwo(Protocol[P]):
+    @overload
+    def __call__(
+        self, first: Any, second: Any, /, *args: P.args, **options: P.kwargs
+    ) -> Report: ...
+
+    @overload
+    def __call__(self, only: Any, /, *args: P.args, **options: P.kwargs) -> Report: ...
 
 
 class _Keywords(Generic[P]):
@@ -34,10 +44,8 @@ class _Keywords(Generic[P]):
         vars(function)["__signature__"] = own.replace(parameters=[*named, *added])
         return function
 
-    def after_two(
-        self, function: Callable[..., Report]
-    ) -> Callable[Concatenate[Any, Any, P], Report]:
-        return self.after_one(function)
+    def after_one_or_two(self, function: Callable[..., Report]) -> _TakesOneOrTwo[P]:
+        return cast("_TakesOneOrTwo[P]", self.after_one(function))
 
 
 _keywords = _Keywords(Options)
@@ -53,13 +61,16 @@ def check(solver: Any, form: str = "penalized", **options: Any) -> Report:
     return run([solver], options | {"form": form})
 
 
-@_keywords.after_two
-def compare(old: Any, new: Any, **options: Any) -> Report:
-    """Run two solvers on the same instances. It passes unless `new` fails where `old` does not."""
+@_keywords.after_one_or_two
+def compare(old: Any, new: Any = None, **options: Any) -> Report:
+    """Run two solvers on the same instances. It passes unless `new` fails where `old` does not.
+
+    With `old_revision` or `old_python`, one solver serves as both.
+    """
     return run([old, new], options)
 
 
-@_keywords.after_two
+@_keywords.after_one_or_two
 def replay(case: Any, solver: Any = None, **options: Any) -> Report:
     """Judge a solver on a case file, under the conventions saved in it unless others are given.
 

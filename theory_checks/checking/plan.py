@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from theory_checks.checking.batches import Batch, batches_for
@@ -20,14 +21,24 @@ from theory_checks.options import Options
 from theory_checks.records.report import SAVED
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Description
+from theory_checks.solvers.old_version import OldVersion
+from theory_checks.solvers.process.launch import Interpreter
 from theory_checks.solvers.process.runners import InProcess, Isolated, Runner
 from theory_checks.solvers.sources import AtHand, Named
 
 
+def isolated(source: Named | AtHand, options: Options) -> Isolated:
+    if isinstance(source, OldVersion) and source.python:
+        return Isolated(
+            source, options.params, options.timeout, partial(Interpreter, source.python)
+        )
+    return Isolated(source, options.params, options.timeout)
+
+
 @contextmanager
 def running(source: Named | AtHand, options: Options) -> Iterator[Runner]:
-    if options.isolate:
-        runner: Runner = Isolated(source, options.params, options.timeout)
+    if options.isolate or isinstance(source, OldVersion):  # one process cannot hold both versions
+        runner: Runner = isolated(source, options)
     else:
         runner = InProcess(source, options.params)
     try:

@@ -12,9 +12,9 @@ from typing import Any
 from theory_checks.errors import InputError
 from theory_checks.records.report import Code, Package
 from theory_checks.solvers.messages import Module
+from theory_checks.solvers.modules import is_installed
+from theory_checks.solvers.old_version import OldVersion, Revision
 from theory_checks.solvers.sources import AtHand, Named
-
-INSTALLED = {"site-packages", "dist-packages"}
 
 
 def code_of(
@@ -25,23 +25,22 @@ def code_of(
     for module in sorted(imported, key=lambda module: module.name):
         by_package[module.name.partition(".")[0]].append(module)
     entry = home.partition(".")[0]
-    local = [name for name, modules in by_package.items() if not _is_installed(modules[0])]
+    local = [name for name, modules in by_package.items() if not is_installed(modules[0].file)]
     sources = (_content(module) for name in local for module in by_package[name])
     named = {
         word.decode() for word in re.findall(rb"\b(?:import|from)\s+(\w+)", b" ".join(sources))
     }
     chosen = dict.fromkeys([entry, *local, *sorted(named)])
+    revision = source.revision if isinstance(source, OldVersion) else None
     packages = [
-        _package(name, by_package[name], name == entry) for name in chosen if name in by_package
+        _package(name, by_package[name], name == entry, revision)
+        for name in chosen
+        if name in by_package
     ]
     if (call := _call(source, params)) is None:
         return Code(digest=None, packages=packages)
     contents = sorted(package.digest.encode() for package in packages)
     return Code(digest=_digest([call, *contents]), packages=packages)
-
-
-def _is_installed(module: Module) -> bool:
-    return not INSTALLED.isdisjoint(Path(module.file).parts)
 
 
 def _content(module: Module) -> bytes:
@@ -51,17 +50,23 @@ def _content(module: Module) -> bytes:
         return os.urandom(8)
 
 
-def _package(name: str, modules: list[Module], defines_solver: bool) -> Package:
+def _package(
+    name: str, modules: list[Module], defines_solver: bool, revision: Revision | None
+) -> Package:
     path = Path(modules[0].file).absolute()
     if path.stem == "__init__":
         path = path.parent
-    if path.is_relative_to(Path.cwd()):
-        path = path.relative_to(Path.cwd())
+    if revision and path.is_relative_to(revision.copy):
+        shown = (
+            f"{revision.commit[:10]}:{path.relative_to(revision.copy)}"  # as `git show` takes it
+        )
+    else:
+        shown = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
     digest = _digest(map(_content, modules))
     return Package(
         name=name,
         version=modules[0].version,
-        path=str(path),
+        path=shown,
         digest=digest,
         defines_solver=defines_solver,
     )

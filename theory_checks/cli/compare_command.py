@@ -1,4 +1,4 @@
-"""`theory-checks compare OLD NEW`."""
+"""`theory-checks compare OLD [NEW]`."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -8,7 +8,12 @@ from theory_checks.options import VERSIONS, under
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help=SOLVER)
-    parser.add_argument("new", metavar="NEW", help="the same, after the change")
+    parser.add_argument(
+        "new",
+        metavar="NEW",
+        nargs="?",
+        help="the same, after the change; OLD again if --old-revision or --old-python is given",
+    )
     add_options(parser)
     add_options(parser, *under(VERSIONS))
 

@@ -31,7 +31,7 @@ def set_up_environment() -> None:
     os.environ.update(defaults | dict(os.environ))
 
 
-def run_and_print(args: Namespace, *solvers: str) -> int:
+def run_and_print(args: Namespace, *solvers: str | None) -> int:
     set_up_environment()
     with progress_shown() as shown:
         report = api.run(solvers, given_in(args), shown)

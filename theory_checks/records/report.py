@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from statistics import median
 from typing import Any, Self
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ LARGEST_ERROR = 1e300
 """JSON has no infinity."""
 INPUTS, SAVED, DATA = "inputs-unchanged", "saved-cases", "optimality-data"
 """The ids of the results that are neither a suite of the corpus nor a `Check`."""
+SLOWDOWN = "slowdown"
 
 
 def suite_id(suite: str) -> str:
@@ -192,6 +194,49 @@ class Change(Struct, kw_only=True):
     seconds: tuple[float, float]
 
 
+class Timing(Struct, kw_only=True):
+    """One group of instances, under `--max-slowdown`."""
+
+    group: str
+    instances: int
+    largest: tuple[int, int]
+    verdict: Verdict = Verdict.INCONCLUSIVE
+    rounds: list[tuple[float, float]] = []
+    """The seconds of the old side and of the new, in each pair of processes."""
+    ran_out: bool = False
+    """Whether a call of the new side was cut short, so that it is slower than these times say."""
+    note: str | None = None
+    """Why it could not be decided."""
+
+    @property
+    def seconds(self) -> tuple[float, float]:
+        return median(old for old, _ in self.rounds), median(new for _, new in self.rounds)
+
+    @property
+    def ratio(self) -> float:
+        return median(new / old for old, new in self.rounds)
+
+    @property
+    def size(self) -> str:
+        return "{} × {}".format(*self.largest)
+
+    def cells(self) -> list[str]:
+        """Its row in a table."""
+        times = [*map(duration, self.seconds), f"{self.ratio:.2f}"] if self.rounds else [""] * 3
+        return [
+            self.group,
+            self.verdict,
+            str(self.instances),
+            self.size,
+            str(len(self.rounds)),
+            *times,
+        ]
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
 class Report(Stored, kw_only=True):
     FORMAT = 1
     format: int = FORMAT
@@ -218,7 +263,12 @@ class Report(Stored, kw_only=True):
     """On instances that the baseline never posed. They do not block."""
     compared_with: str | None = None
     compared_code: Code | None = None
+    compared_revision: str | None = None
+    """The commit that the old side was taken from."""
+    compared_versions: dict[str, str] = {}
+    """Of Python and NumPy, if the old side ran in another environment."""
     changes: list[Change] = []
+    timings: list[Timing] = []
 
     @property
     def is_of_claims(self) -> bool:
@@ -273,12 +323,27 @@ class Report(Stored, kw_only=True):
         if not (old and new):
             return None
         if old.digest and old.digest == new.digest:
+            if self.compared_versions:
+                return (
+                    "Both sides ran the same code, so this comparison can show only "
+                    "a change in Python, NumPy or what else that code rests on."
+                )
             return "Both sides ran the same code, so this comparison can show no change."
+        # Two solvers may well share a file, but two versions of one are meant to differ.
+        are_versions = self.compared_revision or self.compared_versions
+        before = {(each.name, each.digest) for each in old.packages}
         if shared := [
-            each for each in new.packages if each in old.packages and not each.defines_solver
+            each
+            for each in new.packages
+            if (each.name, each.digest) in before and (are_versions or not each.defines_solver)
         ]:
             return f"Both sides ran the same code for {', '.join(map(str, shared))}."
         return None
+
+    @property
+    def old_side_ran(self) -> str:
+        versions = (f"{name} {version}" for name, version in self.compared_versions.items())
+        return ", ".join([str(self.compared_code), *versions])
 
     def __repr__(self) -> str:
         return f"<Report {self}>"

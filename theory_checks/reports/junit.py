@@ -9,6 +9,8 @@ from theory_checks.records.report import Report
 def junit_xml(report: Report) -> bytes:
     name = ascii(report.solver)[1:-1]
     suite = TestSuite(f"theory-checks {name}")
+    if report.compared_with:
+        suite.add_property("compared_with", ascii(report.compared_with)[1:-1])
     for result in report.results:
         case = TestCase(result.id, "theory_checks", result.seconds)
         faults = report.faults_in(result.id)

@@ -27,7 +27,13 @@ def text(report: Report) -> str:
     if report.changes:
         names = ["check", "new", "fixed", "shared", "worst before", "after", "time before", "after"]
         changes = table([names, *map(_change, report.changes)], numbers=range(1, 8))
-        parts.append(f"Against {report.compared_with}:\n  ran {report.compared_code}\n{changes}")
+        parts.append(f"Against {report.compared_with}:\n  ran {report.old_side_ran}\n{changes}")
+    if report.timings:
+        names = ["instances", "verdict", "count", "up to", "rounds", "before", "after", "ratio"]
+        times = table([names, *(timing.cells() for timing in report.timings)], numbers=range(2, 8))
+        parts.append(
+            f"Times, against a limit of {options['max_slowdown']:g} on the ratio:\n{times}"
+        )
     seconds = f" ({report.seconds:.1f} s)" if report.seconds else ""
     parts += [
         *map(_lead_coloured, report.blocks),

@@ -53,6 +53,8 @@ class Request:
     """Whether it belongs to one sequence with the call before."""
     limit: float | None = None
     """Seconds, in place of the usual time limit, for a call that a right solver may never end."""
+    timed: bool = False
+    """Whether the reply is to give the `cost`."""
 
 
 class Packed(NamedTuple):
@@ -144,6 +146,14 @@ class Place:
         return f"{self.file}:{self.line}"
 
 
+class Cost(NamedTuple):
+    """Of one call, in seconds."""
+
+    cpu: float
+    elapsed: float
+    """Without the time spent waiting for a core."""
+
+
 @dataclass
 class Reply:
     """An answer to a request, or the description of a solver just loaded, or else trouble."""
@@ -166,3 +176,4 @@ class Reply:
     """The modules that it has imported since its last reply."""
     output: str = ""
     seconds: float = 0.0
+    cost: Cost | None = None

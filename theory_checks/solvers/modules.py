@@ -11,6 +11,10 @@ _OURS = {"theory_checks", "numpy", "cloudpickle", "__main__", *sys.stdlib_module
 _STANDARD_LIBRARY = Path(os.__file__).parent
 
 
+def is_installed(path: str | Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+
+
 class ModuleWatch:
     """Start it before the solver is loaded. A solver may import more during any call."""
 

@@ -53,14 +53,18 @@ class Named:
         place, colon, attribute = self.name.rpartition(":")
         if self.name.endswith(".py") or not colon:
             place, attribute = self.name, "solve"
-        if place.endswith(".py"):
-            if not (self.folder / place).is_file():
-                raise InputError(f"there is no file {place}")
-        elif not (colon and all(map(str.isidentifier, place.split(".")))):
+        is_module = colon and all(map(str.isidentifier, place.split(".")))
+        if not (place.endswith(".py") or is_module):
             raise InputError(f"a solver is FILE.py, FILE.py:NAME or module:NAME, not {self.name!r}")
         return place, attribute
 
+    def refuse_if_missing(self) -> None:
+        place = self.parts()[0]
+        if place.endswith(".py") and not (self.folder / place).is_file():
+            raise InputError(f"there is no file {place}")
+
     def load(self) -> Loaded:
+        self.refuse_if_missing()
         place, attribute = self.parts()
         if place.endswith(".py"):
             found = import_file(self.folder / place)
@@ -77,12 +81,18 @@ class Named:
         return Loaded(found)
 
 
-def import_file(path: Path) -> Any:
-    """As a module under its own name, and inside its package if it has one."""
-    folder = root = path.absolute().parent
-    packages: list[str] = []
+def package_around(path: Path) -> tuple[Path, list[str]]:
+    """The folder from which a file is imported, and the packages between the two."""
+    root, packages = path.absolute().parent, list[str]()
     while (root / "__init__.py").is_file() and root.name.isidentifier():
         root, packages = root.parent, [root.name, *packages]
+    return root, packages
+
+
+def import_file(path: Path) -> Any:
+    """As a module under its own name, and inside its package if it has one."""
+    folder = path.absolute().parent
+    root, packages = package_around(path)
     sys.path.insert(0, str(root))
     name = ".".join([*packages, path.stem])
     if packages:
@@ -170,9 +180,10 @@ def _is_importable(module: Any) -> bool:
     return bool(spec and spec.origin == getattr(module, "__file__", None))
 
 
-def source_of(solver: Any) -> Named | AtHand:
+def source_of(solver: Any, must_exist: bool = True) -> Named | AtHand:
     if isinstance(solver, str | os.PathLike):
         named = Named(os.fspath(solver), Path.cwd())
-        named.parts()
+        if must_exist:
+            named.refuse_if_missing()
         return named
     return AtHand(solver)

@@ -144,6 +144,10 @@ class Isolated:
         self.charged = 0.0
         """Seconds, over all its calls and loads."""
 
+    @property
+    def pid(self) -> int | None:
+        return self._child.pid if self._child else None
+
     def describe(self) -> Description:
         if self._child is None or self._description is None:
             self._child = self._launch()

@@ -42,12 +42,18 @@ class Stopwatch:
         self._threads, self._last_look = threads, now
 
 
-def _thread_times(pid: int) -> Iterator[tuple[str, tuple[float, float]]]:
+def cpu_of_descendants(pid: int) -> dict[str, float]:
+    """For each thread of the processes that this one has started, its seconds on a core."""
+    return {thread: running for thread, (running, _) in _thread_times(pid, itself=False)}
+
+
+def _thread_times(pid: int, itself: bool = True) -> Iterator[tuple[str, tuple[float, float]]]:
     """For each thread of the process and its descendants, its seconds on a core and in a queue."""
     import psutil
 
     with contextlib.suppress(psutil.Error):
-        for member in (pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))):
+        descendants = [child.pid for child in psutil.Process(pid).children(recursive=True)]
+        for member in [pid, *descendants] if itself else descendants:
             with contextlib.suppress(OSError):  # it has just ended
                 for path in Path(f"/proc/{member}/task").glob("*/schedstat"):
                     running, waiting, _ = map(int, path.read_text().split())

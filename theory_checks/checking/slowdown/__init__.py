@@ -1,0 +1,1 @@
+"""The gate of `compare --max-slowdown`: what is timed, how, and what the times prove."""
