@@ -37,6 +37,10 @@ steady = taking(lambda X: 1e-3)
 thrice = taking(lambda X: 3e-3)
 slow_when_large = taking(lambda X: 3e-3 if X.shape == (6, 6) else 0.5e-3)
 compiles = taking(lambda X: 1e-3 if clock[0] else 9.0)
+
+def hangs_when_large(X, y, lam):
+    time.sleep(60 * (X.shape == (6, 6)))
+    return steady(X, y, lam)
 """
 
 
@@ -75,6 +79,12 @@ def test_a_gain_on_most_instances_does_not_hide_a_loss_on_a_few(compared):
     report = compared("slow_when_large", max_slowdown=1.5)
     assert report.exit_code == 1
     assert report.faults[0].evidence["example"] == "6 × 6, 1 ms before, and 3 ms after"
+
+
+def test_a_slowdown_that_turns_into_timeouts_fails(compared):
+    report = compared("hangs_when_large", suite="hard", timeout=0.3, max_slowdown=1.5)
+    assert report["slowdown"].verdict == "violated"
+    assert "it takes at least" in report.faults[-1].headline
 
 
 def test_too_little_timing_is_no_pass(compared, monkeypatch):
@@ -146,4 +156,4 @@ def test_the_stated_rate_of_false_alarms_holds_for_a_fair_coin():
                     chances[after] = chances.get(after, 0.0) + chance / 2
                 elif verdict is Verdict.VIOLATED:
                     alarm += chance / 2
-    assert 0 < (len(SIZES) + 1) * alarm < sign_test.FALSE_ALARMS
+    assert 0 < (len(SIZES) + 2) * alarm < sign_test.FALSE_ALARMS

@@ -59,7 +59,7 @@ def old_side(source: Named | AtHand, options: Options) -> Iterator[Named | AtHan
 
 def _interpreter(given: str) -> str:
     # Links are not resolved, since a virtual environment's Python is one to another's.
-    path = Path(given).expanduser().absolute()
+    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100
     python = path / "bin" / "python" if path.is_dir() else path
     if not (python.is_file() and os.access(python, os.X_OK)):
         raise InputError(

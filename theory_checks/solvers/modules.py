@@ -7,7 +7,14 @@ from typing import Any
 
 from theory_checks.solvers.messages import Module
 
-_OURS = {"theory_checks", "numpy", "cloudpickle", "__main__", *sys.stdlib_module_names}
+_OURS = {
+    "theory_checks",
+    "numpy",
+    "cloudpickle",
+    "__main__",
+    "__mp_main__",
+    *sys.stdlib_module_names,
+}
 _STANDARD_LIBRARY = Path(os.__file__).parent
 
 

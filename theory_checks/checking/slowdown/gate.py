@@ -59,10 +59,13 @@ def _due(found: list[Timing], limit: float) -> list[Timing]:
     suspects = [timing for timing in undecided if sign_test.score(timing.rounds, limit) > 0]
     if not suspects:
         return undecided
-    # Of those that are clearly over the limit, the quickest to time.
-    clearly = min(2 * limit, max(timing.ratio for timing in suspects))
-    clear = (timing for timing in suspects if timing.ratio >= clearly)
-    return [min(clear, key=lambda timing: timing.seconds[1])]
+
+    def promise(timing: Timing) -> tuple[float, ...]:
+        """The nearest to a proof and then, of those far over the limit, the quickest to time."""
+        points = sign_test.score(timing.rounds, limit)
+        return points, min(timing.ratio, 2 * limit), -timing.seconds[1]
+
+    return [max(suspects, key=promise)]
 
 
 def _add_round(timing: Timing, processes: Round, group: list[Timed], limit: float) -> None:

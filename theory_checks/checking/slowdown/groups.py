@@ -11,10 +11,10 @@ from theory_checks.judging.finding import Finding
 from theory_checks.judging.trial import Trial
 from theory_checks.records.report import is_suite
 
-SIZES = ("small", "medium", "large", "largest")
+SIZES = ("small", "medium", "large", "very large")
 ENTRIES = (1_000, 10_000, 100_000)
 """Of X, at which each size after the first begins."""
-MOST_OF_A_SIZE, MOST_OF_THE_SLOWEST = 12, 5
+MOST_OF_A_SIZE, MOST_OF_THE_LARGEST, MOST_OF_THE_SLOWEST = 12, 3, 5
 GROUP_SECONDS = 0.1
 """A group takes no more instances than fit in this time, though always one."""
 
@@ -55,16 +55,18 @@ def groups_of(before: dict[str, Tally], after: dict[str, Tally]) -> dict[str, li
             if (name := finding.trial.name) in old.passed:
                 seconds = new.seconds_on.get(name, 0.0)
                 solved[name] = Timed(finding, old.seconds_on[name], seconds, math.isinf(seconds))
-    by_size = defaultdict(list)
-    for each in sorted(solved.values(), key=lambda each: -each.entries):
+    if not solved:
+        return {}
+    rising, by_size = sorted(solved.values(), key=lambda each: each.entries), defaultdict(list)
+    for each in rising:
         by_size[bisect(ENTRIES, each.entries)].append(each)
     groups = {
         SIZES[size]: _fitting(members[:: math.ceil(len(members) / MOST_OF_A_SIZE)])
         for size, members in sorted(by_size.items())
     }
-    if slowest := sorted(solved.values(), key=lambda each: -each.longest)[:MOST_OF_THE_SLOWEST]:
-        # The very slowest call may only have been compiling.
-        groups["slowest"] = _fitting(slowest, at_least=2)
+    groups["largest"] = _fitting(reversed(rising[-MOST_OF_THE_LARGEST:]))
+    slowest = sorted(solved.values(), key=lambda each: -each.longest)[:MOST_OF_THE_SLOWEST]
+    groups["slowest"] = _fitting(slowest, at_least=2)  # the first may only have been compiling
     return groups
 
 

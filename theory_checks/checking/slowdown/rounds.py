@@ -11,6 +11,8 @@ from theory_checks.judging.trial import Trial
 from theory_checks.solvers.messages import Reply, Trouble
 from theory_checks.solvers.process.stopwatch import cpu_of_descendants
 
+MOST_REPEATS, REPEAT_SECONDS = 7, 0.01
+"""Each call is repeated once, and a quick one until the repeats have taken about this long."""
 BRIEF_SECONDS, BRIEF_FACTOR = 0.5, 3
 """A call that drags is ended after these seconds, plus this many times what the limit allows."""
 
@@ -77,14 +79,18 @@ class Round:
         return sum(old), sum(new)
 
     def _time(self, each: Timed) -> tuple[float, float]:
-        """The better of two calls, since the first may have to compile or to fill a cache."""
+        """The best of several calls, since the first may have to compile or to fill a cache."""
         brief = min(self._timeout, BRIEF_SECONDS + BRIEF_FACTOR * self._limit * each.old)
         trial = replace(each.trial, limit=brief if each.drags else None)
         sides = self._rng.sample([self._old, self._new], 2)
         best = {side: side.seconds(trial) for side in sides}
-        for side in reversed(sides):
-            if not side.ran_out:
-                best[side] = min(best[side], side.seconds(trial))
+        for repeat in range(1, MOST_REPEATS + 1):
+            sides.reverse()
+            for side in sides:
+                if not side.ran_out:
+                    best[side] = min(best[side], side.seconds(trial))
+            if repeat * sum(best.values()) > REPEAT_SECONDS:
+                break
         each.drags |= max(best.values()) >= brief
         self.is_lower_bound |= self._new.ran_out and not self._old.ran_out
         return best[self._old], best[self._new]

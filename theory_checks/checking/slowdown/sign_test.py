@@ -4,7 +4,7 @@ Each round has two new processes, so rounds are independent, whatever makes one 
 another. A round gains a point if the new side is over the limit, and otherwise loses four. Suppose
 that it is over in at most half of the rounds. Since (1.927 + 1.927⁻⁴)/2 < 1, 1.927 to the power of
 the score is a supermartingale, and by Ville's inequality the score ever reaches 17 with probability
-at most 1.927⁻¹⁷ < 1.5e-5. For the five groups of a run together, that is below `FALSE_ALARMS`.
+at most 1.927⁻¹⁷ < 1.5e-5. For the six groups of a run together, that is below `FALSE_ALARMS`.
 """
 
 from collections.abc import Iterable
