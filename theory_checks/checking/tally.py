@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,9 +10,10 @@ from functools import cached_property
 from theory_checks.judging.finding import Failure, Finding
 from theory_checks.judging.trial import Trial
 from theory_checks.outcome import Verdict
-from theory_checks.solvers.messages import Module
+from theory_checks.solvers.messages import Module, Trouble
 
 PASSES_KEPT = 200
+SLOWEST_KEPT = 5
 UNDECIDED_SHARE = 0.01
 
 
@@ -30,6 +32,9 @@ class Tally:
     answered: int = 0
     """How many calls returned finite numbers of the right shape."""
     seconds: float = 0.0
+    seconds_on: dict[str, float] = field(default_factory=dict)
+    """By the name of the trial. A call that ran out of time has infinity."""
+    slowest: list[Finding] = field(default_factory=list)
     worst_excess: float = 0.0
     left_out: int = 0
     notes: list[str] = field(default_factory=list)
@@ -49,6 +54,9 @@ class Tally:
 
     def count(self, finding: Finding, history: list[Trial]) -> None:
         self.seen.add(finding.trial.name)
+        ran_out = finding.reply.trouble is Trouble.TIMED_OUT
+        self.seconds_on[finding.trial.name] = math.inf if ran_out else finding.reply.seconds
+        self._keep_slowest([finding])
         if finding.excuse:
             self.excused += 1
             return
@@ -68,12 +76,19 @@ class Tally:
         self.searched += other.searched
         self.answered += other.answered
         self.seconds += other.seconds
+        self.seconds_on |= other.seconds_on
+        self._keep_slowest(other.slowest)
         self.worst_excess = max(self.worst_excess, other.worst_excess)
         self.left_out += other.left_out
         self.notes = list(dict.fromkeys(self.notes + other.notes))
         self.cut_short = self.cut_short or other.cut_short
         self.abandoned |= other.abandoned
         self.imported |= other.imported
+
+    def _keep_slowest(self, findings: list[Finding]) -> None:
+        self.slowest += findings
+        self.slowest.sort(key=lambda finding: -self.seconds_on[finding.trial.name])
+        del self.slowest[SLOWEST_KEPT:]
 
     @cached_property
     def passing_properties(self) -> list[set[str]]:

@@ -19,6 +19,7 @@ from theory_checks.solvers.arguments import Values, call_as_told, resolved, valu
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.describe import is_estimator, parameters_of
 from theory_checks.solvers.messages import Packed, Place, Raised, Reply, Request, Trouble
+from theory_checks.solvers.meter import Meter
 from theory_checks.solvers.modules import ModuleWatch
 from theory_checks.solvers.parameter_names import START_KEYWORDS
 from theory_checks.solvers.sources import Loaded
@@ -74,11 +75,14 @@ class Caller:
         ):
             warnings.simplefilter("default")
             call = self._fit if is_estimator(solver) and not convention.guesses else self._function
+            meter = Meter() if request.timed else None
             try:
-                read = call(solver, request, convention, values, parts)
+                read = call(
+                    meter.around(solver) if meter else solver, request, convention, values, parts
+                )
             except (Exception, SystemExit) as error:
                 return trouble_from(error)
-            reply = Reply(seconds=time.perf_counter() - began)
+            reply = Reply(seconds=time.perf_counter() - began, cost=meter.read() if meter else None)
             try:
                 self.answer, b = read()
             except InputError as error:
