@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, cast, overload
 
 from theory_checks.errors import InputError
 from theory_checks.options import Options
@@ -18,6 +18,16 @@ if TYPE_CHECKING:
     from theory_checks.records.report import Report
 
 P = ParamSpec("P")
+
+
+class _TakesOneOrTwo(Protocol[P]):
+    @overload
+    def __call__(
+        self, first: Any, second: Any, /, *args: P.args, **options: P.kwargs
+    ) -> Report: ...
+
+    @overload
+    def __call__(self, only: Any, /, *args: P.args, **options: P.kwargs) -> Report: ...
 
 
 class _Keywords(Generic[P]):
@@ -35,10 +45,8 @@ class _Keywords(Generic[P]):
         vars(function)["__signature__"] = own.replace(parameters=[*named, *added])
         return function
 
-    def after_two(
-        self, function: Callable[..., Report]
-    ) -> Callable[Concatenate[Any, Any, P], Report]:
-        return self.after_one(function)
+    def after_one_or_two(self, function: Callable[..., Report]) -> _TakesOneOrTwo[P]:
+        return cast("_TakesOneOrTwo[P]", self.after_one(function))
 
 
 _keywords = _Keywords(Options)
@@ -54,9 +62,12 @@ def check(solver: Any, form: str = "penalized", **options: Any) -> Report:
     return run([solver], options | {"form": form})
 
 
-@_keywords.after_two
-def compare(old: Any, new: Any, **options: Any) -> Report:
-    """Run two solvers on the same instances. It passes unless `new` fails where `old` does not."""
+@_keywords.after_one_or_two
+def compare(old: Any, new: Any = None, **options: Any) -> Report:
+    """Run two solvers on the same instances. It passes unless `new` fails where `old` does not.
+
+    With `old_revision` or `old_python`, one solver serves as both.
+    """
     return run([old, new], options)
 
 
@@ -64,6 +75,8 @@ def replay(
     case: Any,
     solver: Any = None,
     *,
+    arguments: str | Sequence[str] | None = None,
+    returns: str | Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,
     loss: str | float | None = None,
     accuracy: float | None = None,
@@ -78,6 +91,7 @@ def replay(
     For a counterexample, give the conjecture or its file, or nothing for a claim of the catalog.
     """
     options |= {"params": params, "loss": loss, "accuracy": accuracy, "timeout": timeout}
+    options |= {"arguments": arguments, "returns": returns}
     with started_early(isolate and not pdb):
         from theory_checks.io import json_files
         from theory_checks.records.case import Case

@@ -1,5 +1,7 @@
 """Whatever an estimator reports beside w is judged: each check here has a solver that fails it."""
 
+import math
+
 import numpy as np
 import pytest
 from sklearn import linear_model
@@ -112,6 +114,11 @@ FAULTS = {
             LassoCV, lambda m, X, y, s: {} if s is None else {"alphas_": refitted(m, X, y).alphas_}
         ),
         "starts at",
+    ),
+    "a grid from the logarithm of 0": (
+        "own-grid",
+        after_fit(LassoCV, lambda m, X, y, s: {"spacing_": math.log(np.ptp(y))}),
+        "raised ValueError",
     ),
     "folds without an intercept": (
         "folds",

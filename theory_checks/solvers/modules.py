@@ -7,8 +7,19 @@ from typing import Any
 
 from theory_checks.solvers.messages import Module
 
-_OURS = {"theory_checks", "numpy", "cloudpickle", "__main__", *sys.stdlib_module_names}
+_OURS = {
+    "theory_checks",
+    "numpy",
+    "cloudpickle",
+    "__main__",
+    "__mp_main__",
+    *sys.stdlib_module_names,
+}
 _STANDARD_LIBRARY = Path(os.__file__).parent
+
+
+def is_installed(path: str | Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
 
 
 class ModuleWatch:

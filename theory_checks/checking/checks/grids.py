@@ -4,7 +4,7 @@ import numpy as np
 
 from theory_checks.checking.checks.gaps import with_sample_weights
 from theory_checks.instances import Family
-from theory_checks.judging.check import Account, Check
+from theory_checks.judging.check import PLAIN, Account, Check, worst_of
 from theory_checks.numerics.arrays import Array, norm
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
@@ -14,12 +14,14 @@ from theory_checks.solvers.messages import Call, Description
 
 NEARLY = 0.01
 """Some solvers start a little above or below lam_max on purpose."""
+LOOSE = 1e-2
+"""An accuracy that any tolerance allows."""
 
 
 class OwnGrid(Check):
     """The `alphas_` of an estimator that chooses lam, or a function's path with no grid given."""
 
-    id, count = "own-grid", 48
+    id, count = "own-grid", 60
     needs, judges_optimum, edition = frozenset({"grid"}), False, 3
     call, how = Call(reads="grid"), "no grid given"
 
@@ -28,7 +30,7 @@ class OwnGrid(Check):
 
     @property
     def variants(self) -> tuple[Check, ...]:
-        return OwnGrid(), PositiveGrid(), WeightedGrid(), SparseGrid()
+        return OwnGrid(), PositiveGrid(), WeightedGrid(), SparseGrid(), FlatGrid()
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
         return problem if _has_a_top(problem) else None
@@ -36,7 +38,9 @@ class OwnGrid(Check):
     def audit(self, account: Account) -> Certificate:
         problem, convention = account.answers[0].problem, account.convention
         grid = account.reported.get("path", account.reported.get("grid"))
-        if grid is None or not _has_a_top(problem):
+        if not _has_a_top(problem):  # then any grid will do, but it must give an optimum
+            return worst_of(PLAIN.certify(answer, LOOSE) for answer in account.answers)
+        if grid is None:
             return Certificate(Verdict.VACUOUS, "it reported no grid")
         top = problem.at_level(problem.level_range)
         return _of_grid(grid.squeeze(), top.solver_level(convention.loss, convention.l1_ratio))
@@ -86,6 +90,15 @@ class SparseGrid(OwnGrid):
     id, how = "own-grid-sparse", "no grid given, and X as a sparse matrix"
     call = Call(reads="grid", layout="csc")
     needs = frozenset({"grid", "sparse"})
+
+
+class FlatGrid(OwnGrid):
+    """With lam_max = 0, a grid that is spaced evenly in its logarithm has nowhere to start."""
+
+    id = "own-grid-flat"
+
+    def posed(self, problem: Problem, suite: str) -> Problem | None:
+        return problem.replace(y=np.full_like(problem.y, float(problem.intercept)))
 
 
 class OwnPath(OwnGrid):
