@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from theory_checks.diagnosis.causes import CAUSES, Diagnosis, Study
+from theory_checks.diagnosis.causes.alterations import lossy_finish
 from theory_checks.diagnosis.causes.calls import of_the_call
-from theory_checks.diagnosis.causes.objectives import assuming_unit_columns
+from theory_checks.diagnosis.causes.degeneracies import degenerate_data, short_columns
+from theory_checks.diagnosis.causes.divergence import has_blown_up, long_step
+from theory_checks.diagnosis.causes.objectives import assuming_unit_columns, rounding_the_data
 from theory_checks.diagnosis.causes.scales import absolute_tolerance
+from theory_checks.diagnosis.causes.sizes import capped_support, ignored_part, size_limit
 from theory_checks.diagnosis.causes.stopping import step_size, tighter_settings
 from theory_checks.diagnosis.causes.study import SEVERAL, CauseTest
 from theory_checks.diagnosis.probes import probe_problems, probes
@@ -20,8 +24,12 @@ from theory_checks.solvers.messages import Call, Trouble
 STUDIED, SAMPLED = 5, 10
 COARSE_ACCURACY = 1e-5
 """Above this, an unfinished run can pass for the optimum of a slightly different problem."""
-_PROVED_BY_A_CALL = {absolute_tolerance, step_size, tighter_settings}
+_OF_SCALE = (lossy_finish, rounding_the_data, absolute_tolerance)
+_OF_SIZE = (ignored_part, capped_support)
+_OF_THE_DATA = (degenerate_data, short_columns)
+_PROVED_BY_A_CALL = {absolute_tolerance, step_size, tighter_settings, *_OF_SIZE, *_OF_THE_DATA}
 """Answers can fit a story by chance, so it takes several. A call that cures is proof by itself."""
+_COSTLY = (Trouble.DIED, Trouble.TIMED_OUT)
 
 
 class Diagnoser:
@@ -67,11 +75,16 @@ class Diagnoser:
         self, failures: Sequence[Finding], alike: Sequence[Finding], are_leftovers: bool
     ) -> Iterator[Diagnosis | None]:
         """Failures may be of several faults, so those that are alike are also studied apart."""
+        if has_blown_up(failures[0]):
+            blown_up = _varied(list(filter(has_blown_up, failures)))
+            yield self._first_cause(blown_up, step_size, assuming_unit_columns, long_step)
         for scale in SCALES:
             if len(off_scale := [f for f in failures if scale in f.properties]) >= SEVERAL:
-                yield self._first_cause(_varied(off_scale), absolute_tolerance)
+                yield self._first_cause(_varied(off_scale), *_OF_SCALE)
         if not failures[0].is_wrong_answer:  # overflow, where others are just wrong
             yield self._first_cause(_varied(failures), step_size, assuming_unit_columns)
+            yield self._first_cause(failures[:1], degenerate_data)
+            yield self._past_a_size(failures[0])
             return
         yield self._common_cause(failures)
         if 0 < len(alike) < len(failures):
@@ -82,6 +95,20 @@ class Diagnoser:
         if len(failures) < SEVERAL or are_leftovers:  # they are few, or mixed
             yield self._first_cause(failures[:1], step_size, tighter_settings)
             yield self._first_cause(failures[:1], absolute_tolerance)
+        yield self._first_cause(failures[:1], *_OF_SIZE, *_OF_THE_DATA)
+        yield self._past_a_size(failures[0])
+
+    def _past_a_size(self, failure: Finding) -> Diagnosis | None:
+        """Large failures are too few to study, but past a known size we can make more."""
+        if failure.reply.trouble in _COSTLY or self.judge.is_late:
+            return None
+        if (limit := size_limit(Study(self.judge, self.family, [failure]))) is None:
+            return None
+        outer, inner = limit.diagnosis, self._first_cause(limit.failures)
+        if not (inner and inner.cure(failure)):
+            return outer
+        text = f"{outer.text}; past that {inner.text}"
+        return Diagnosis(inner.kind, text, lambda found: inner.cure(found) and outer.cure(found))
 
     def _common_cause(
         self, failures: Sequence[Finding], studied: int = STUDIED
@@ -100,7 +127,7 @@ class Diagnoser:
             finding
             for finding in findings
             if finding.is_wrong_answer or (only and finding.verdict.is_fault)
-            if finding.reply.trouble not in (Trouble.DIED, Trouble.TIMED_OUT)
+            if finding.reply.trouble not in _COSTLY
         ]
         if not wrong or (len(wrong) < SEVERAL and not (only and {*only} <= _PROVED_BY_A_CALL)):
             return None

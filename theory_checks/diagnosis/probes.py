@@ -23,6 +23,11 @@ def probe_problems(family: Family) -> Iterator[Problem]:
             yield build(Spec("ordinary", d, n, seed, TRAITS, ratio), family).problem
 
 
+def generic_problem(family: Family, n: int, d: int, seed: int = 0) -> Problem:
+    """An easy problem of this size, or of the nearest that the solver takes."""
+    return build(Spec("ordinary", n, d, seed, (), 0.2), family, exact_size=True).problem
+
+
 def probes(judge: Judge, problems: Iterable[Problem], check: Check = PLAIN) -> Iterator[Finding]:
     for problem in problems:
         trial = Trial(check.as_received(problem), check=check)

@@ -1,6 +1,17 @@
 """Causes of wrong answers. Each is one function that proposes sentences with their cures."""
 
-from theory_checks.diagnosis.causes import levels, objectives, scales, sizes, stopping  # noqa: F401
+from theory_checks.diagnosis.causes import (  # noqa: F401
+    alterations,
+    degeneracies,
+    divergence,
+    early_exits,
+    levels,
+    objectives,
+    scales,
+    sizes,
+    stopping,
+    weights,
+)
 from theory_checks.diagnosis.causes.study import CAUSES, Diagnosis, Study
 
 __all__ = ["CAUSES", "Diagnosis", "Study"]

@@ -15,7 +15,7 @@ from theory_checks.diagnosis.causes.study import (
     of_the_answer,
 )
 from theory_checks.diagnosis.simplifications import in_units
-from theory_checks.judging.check import Answer
+from theory_checks.judging.check import PLAIN, Answer
 from theory_checks.judging.finding import Finding
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.problems import Penalized, Problem
@@ -56,7 +56,7 @@ def centring(study: Study) -> Proposals:
     yield Diagnosis("centres-y", "it centres y but not X", study.optimal_for(centring_y))
 
 
-_SPREADS: dict[str, Callable[[Array], Array]] = {
+SPREADS: dict[str, Callable[[Array], Array]] = {
     "standard deviation": lambda X: X.std(axis=0),
     "sample standard deviation": lambda X: X.std(axis=0) * np.sqrt(len(X) / max(len(X) - 1, 1)),
     "norm": column_norms,
@@ -69,14 +69,14 @@ _SPREADS: dict[str, Callable[[Array], Array]] = {
 @cause(rank=25)
 def standardising(study: Study) -> Proposals:
     def standardised(name: str, centres: bool, scales_back: bool, a: Answer) -> Answer:
-        spread = _SPREADS[name](a.problem.X)
+        spread = SPREADS[name](a.problem.X)
         spread[spread == 0] = 1.0
         changes = {"intercept": True} if centres else {}
         w = (a.w.T * spread).T if scales_back else a.w
         return Answer(a.problem.replace(X=a.problem.X / spread, **changes), w)
 
     centrings = (False, True) if study.family.takes("intercept") else (False,)
-    for name, centres, scales_back in product(_SPREADS, centrings, (True, False)):
+    for name, centres, scales_back in product(SPREADS, centrings, (True, False)):
         steps = "centres and divides" if centres else "divides"
         effect = "which reweights the penalty" if scales_back else "and does not scale w back"
         yield Diagnosis(
@@ -119,12 +119,41 @@ def refitting(study: Study) -> Proposals:
         yield Diagnosis("refits", text, of_the_answer(is_refit))
 
 
-@cause(rank=15)
-def transformed_answer(study: Study) -> Proposals:
-    cure = study.optimal_for(lambda a: Answer(a.problem, -a.w))
-    yield Diagnosis("negated", "it returns the optimum with its signs flipped", cure)
-    cure = study.optimal_for(lambda a: Answer(a.problem, a.w[::-1]))
-    yield Diagnosis("reversed", "it returns the optimum in reverse order", cure)
+@cause(rank=31, needs="lam")
+def not_shrinking(study: Study) -> Proposals:
+    def is_unshrunk(a: Answer) -> bool:
+        left = np.abs(a.problem.correlations(a.w)[a.w.ravel() != 0])
+        return bool(left.size and left.max() < 1e-3 * a.problem.level)
+
+    def selects(a: Answer) -> bool:
+        """A lam that is far too small hardly shrinks either, but it leaves nothing out."""
+        left = np.abs(a.problem.correlations(a.w))
+        return bool(left.max() > 0.1 * a.problem.level)
+
+    if study.confirms(cure := of_the_answer(is_unshrunk)) and sum(map(selects, study.answers)) > 1:
+        text = (
+            "it selects features but does not shrink them, as with a hard threshold: "
+            "its answers are least squares on the features that it uses"
+        )
+        yield Diagnosis("hard-threshold", text, cure)
+
+
+@cause(rank=42)
+def rounding_the_data(study: Study) -> Proposals:
+    def is_far_closer(precision: str, finding: Finding) -> bool:
+        """So slight a change could tip a near miss of any kind into a pass."""
+
+        def fits(a: Answer) -> bool:
+            X, y = (data.astype(precision).astype(float) for data in (a.problem.X, a.problem.y))
+            found = PLAIN.certify(a.with_problem(X=X, y=y), study.judge.accuracy)
+            return bool(found) and found.excess < 1e-3 * finding.certificate.excess
+
+        return of_the_answer(fits)(finding)
+
+    if study.nonzero >= SEVERAL:
+        for precision in ("float32", "float16"):
+            text = f"it loses precision: its answers are optimal for X and y rounded to {precision}"
+            yield Diagnosis("precision", text, partial(is_far_closer, precision))
 
 
 @cause(rank=20)

@@ -1,5 +1,6 @@
 """What a cause is: a sentence, with an experiment that decides whether it is true of a failure."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
@@ -14,6 +15,8 @@ from theory_checks.judging.check import PLAIN, Answer
 from theory_checks.judging.finding import Finding
 from theory_checks.judging.judge import Judge
 from theory_checks.judging.trial import Trial
+from theory_checks.numerics.arrays import Array, norm
+from theory_checks.problems import Problem
 from theory_checks.solvers.parameter_names import Role
 
 SEVERAL = 3
@@ -53,6 +56,15 @@ def of_the_answer(test: Callable[[Answer], object]) -> Cure:
     return cure
 
 
+def is_same(w: Array | None, other: Array | None, tolerance: float) -> bool:
+    return w is not None and other is not None and norm(w - other) <= tolerance * norm(w)
+
+
+def last_true(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """By bisection, given that it holds at `low` and not at `high`."""
+    return low + bisect_left(range(low + 1, high), True, key=lambda at: not holds(at))
+
+
 @dataclass
 class Study:
     """A few failures, from which causes are proposed and on which they are first tried."""
@@ -70,19 +82,36 @@ class Study:
         """How many of the answers are not all zero, which fits too many stories."""
         return sum(bool(answer.w.any()) for answer in self.answers)
 
+    @property
+    def rich(self) -> int:
+        """How many have two or more nonzero coefficients. One alone can be scaled to anything."""
+        return sum(bool(np.count_nonzero(answer.w) > 1) for answer in self.answers)
+
     def confirms(self, cure: Cure) -> bool:
         return all(not self.judge.is_late and cure(finding) for finding in self.wrong)
+
+    def repeats(self) -> bool:
+        """Whether the answers come again, as those of a solver that errs at random do not."""
+
+        def comes_again(finding: Finding) -> bool:
+            return is_same(finding.w, self.judge.ask(finding.trial).w, 1e-2)
+
+        return all(self.confirms(comes_again) for _ in range(SEVERAL))
 
     def optimal_for(self, reread: Callable[[Answer], Answer]) -> Cure:
         """The answer is proved right for what `reread` makes of it."""
         has_evidence = self.nonzero >= SEVERAL
+        return lambda finding: has_evidence and self.is_optimal_for(reread, finding)
 
-        def cure(finding: Finding) -> bool:
-            accuracy = finding.trial.accuracy_of(self.judge.accuracy)
-            holds = of_the_answer(lambda answer: PLAIN.certify(reread(answer), accuracy))
-            return has_evidence and holds(finding)
+    def is_optimal_for(self, reread: Callable[[Answer], Answer], finding: Finding) -> bool:
+        """The same of one failure, for a cause whose evidence comes from calls of its own."""
+        accuracy = finding.trial.accuracy_of(self.judge.accuracy)
+        return of_the_answer(lambda answer: PLAIN.certify(reread(answer), accuracy))(finding)
 
-        return cure
+    def asked(self, problem: Problem) -> Finding:
+        """What the solver makes of a problem of ours, called as in the first failure."""
+        trial = Trial(problem, check=self.wrong[0].trial.check)
+        return self.judge.ask(trial.with_problem(problem, self.judge.convention))
 
     def right_with(self, change: Edit | None = None, /, **settings: Any) -> Cure:
         """The solver gets it right once the problem or its own settings are changed."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from theory_checks.diagnosis.causes import Diagnosis
+from theory_checks.diagnosis.causes.divergence import has_blown_up
 from theory_checks.diagnosis.causes.levels import measured_factor
 from theory_checks.diagnosis.causes.study import SEVERAL, Cure
 from theory_checks.diagnosis.diagnose import Diagnoser
@@ -31,8 +32,6 @@ STOPPING = ("one-sweep", "stops-early", "zeros")
 STOPPING_SLIPS: tuple[Kind, ...] = ("alias", "inverted", "signed", "misspelt")
 MORE = 12
 """Further instances to try, of a kind on which failures are rare."""
-BLOWN_UP = 1e3
-"""An excess from which an answer is as good as infinite."""
 
 
 class Explanation(NamedTuple):
@@ -118,8 +117,8 @@ class Explainer:
 
     def _diagnosis(self, judge: Judge, worst: Finding, found: Sequence[Judged]) -> Diagnosis | None:
         others = [finding for _, finding in found if finding is not worst]
-        if _has_blown_up(worst):
-            alike = list(filter(_has_blown_up, others))
+        if has_blown_up(worst):
+            alike = list(filter(has_blown_up, others))
         else:
             alike = [finding for finding in others if finding.symptom == worst.symptom]
         alike.sort(key=lambda f: (not np.any(f.w), -f.certificate.excess))
@@ -127,7 +126,7 @@ class Explainer:
         candidates = Diagnoser(judge, self.suite.family).candidates(
             failures, failures[:SEVERAL], are_leftovers=True
         )
-        blown_up = Diagnosis("diverges", wording.BLOWN_UP, _has_blown_up)
+        blown_up = Diagnosis("diverges", wording.BLOWN_UP, has_blown_up)
         return next((each for each in chain(candidates, [blown_up]) if each.cure(worst)), None)
 
     def _of_width(self, judge: Judge, item: Item, cause: Cause) -> Cause:
@@ -143,7 +142,3 @@ class Explainer:
                 text += f"; here {cause.text}"
                 return Cause("hard-coded-size", text, cause.place, cause.code)
         return cause
-
-
-def _has_blown_up(finding: Finding) -> bool:
-    return finding.w is not None and finding.certificate.excess > BLOWN_UP
