@@ -9,9 +9,15 @@ from theory_checks.diagnosis.causes.alterations import lossy_finish
 from theory_checks.diagnosis.causes.calls import of_the_call
 from theory_checks.diagnosis.causes.degeneracies import degenerate_data, short_columns
 from theory_checks.diagnosis.causes.divergence import has_blown_up, long_step
+from theory_checks.diagnosis.causes.levels import floored_level
 from theory_checks.diagnosis.causes.objectives import assuming_unit_columns, rounding_the_data
 from theory_checks.diagnosis.causes.scales import absolute_tolerance
-from theory_checks.diagnosis.causes.sizes import capped_support, ignored_part, size_limit
+from theory_checks.diagnosis.causes.sizes import (
+    capped_support,
+    failures_of_its_size,
+    ignored_part,
+    size_limit,
+)
 from theory_checks.diagnosis.causes.stopping import step_size, tighter_settings
 from theory_checks.diagnosis.causes.study import SEVERAL, CauseTest
 from theory_checks.diagnosis.probes import probe_problems, probes
@@ -24,7 +30,7 @@ from theory_checks.solvers.messages import Call, Trouble
 STUDIED, SAMPLED = 5, 10
 COARSE_ACCURACY = 1e-5
 """Above this, an unfinished run can pass for the optimum of a slightly different problem."""
-_OF_SCALE = (lossy_finish, rounding_the_data, absolute_tolerance)
+_OF_SCALE = (floored_level, lossy_finish, rounding_the_data, absolute_tolerance)
 _OF_SIZE = (ignored_part, capped_support)
 _OF_THE_DATA = (degenerate_data, short_columns)
 _PROVED_BY_A_CALL = {absolute_tolerance, step_size, tighter_settings, *_OF_SIZE, *_OF_THE_DATA}
@@ -57,6 +63,8 @@ class Diagnoser:
             yield found
         if calls_only or not first.trial.judges_optimum:
             return
+        if len(blown_up := list(filter(has_blown_up, failures))) >= SEVERAL:
+            yield from filter(None, [self._first_cause(_varied(blown_up), step_size, long_step)])
         on_probes = self._on_probes(first)
         if on_probes and on_probes.is_general:
             yield on_probes
@@ -75,9 +83,6 @@ class Diagnoser:
         self, failures: Sequence[Finding], alike: Sequence[Finding], are_leftovers: bool
     ) -> Iterator[Diagnosis | None]:
         """Failures may be of several faults, so those that are alike are also studied apart."""
-        if has_blown_up(failures[0]):
-            blown_up = _varied(list(filter(has_blown_up, failures)))
-            yield self._first_cause(blown_up, step_size, assuming_unit_columns, long_step)
         for scale in SCALES:
             if len(off_scale := [f for f in failures if scale in f.properties]) >= SEVERAL:
                 yield self._first_cause(_varied(off_scale), *_OF_SCALE)
@@ -97,6 +102,8 @@ class Diagnoser:
             yield self._first_cause(failures[:1], absolute_tolerance)
         yield self._first_cause(failures[:1], *_OF_SIZE, *_OF_THE_DATA)
         yield self._past_a_size(failures[0])
+        if len(failures) < SEVERAL and not are_leftovers and not self.judge.is_late:
+            yield self._first_cause(failures_of_its_size(Study(self.judge, self.family, failures)))
 
     def _past_a_size(self, failure: Finding) -> Diagnosis | None:
         """Large failures are too few to study, but past a known size we can make more."""

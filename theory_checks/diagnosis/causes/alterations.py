@@ -147,16 +147,7 @@ def _in_precision(precision: str, w: Array) -> Array:
     return w.astype(precision).astype(float)
 
 
-_FACTORS: dict[str, Law] = LAWS | {
-    "1/std(y)": lambda p: 1 / float(p.y.std()),
-    "1/‖y‖": lambda p: 1 / norm(p.y),
-    "1/max|y|": lambda p: 1 / float(np.abs(p.y).max()),
-    "std(y)": lambda p: float(p.y.std()),
-    "‖y‖": lambda p: norm(p.y),
-    "‖X‖": lambda p: float(np.linalg.norm(p.X, 2)),
-    "max|X|": lambda p: float(np.abs(p.X).max()),
-    "(1 + the ridge term's weight)": lambda p: 1 + p.ridge,
-}
+_FACTORS: dict[str, Law] = LAWS | {"(1 + the ridge term's weight)": lambda p: 1 + p.ridge}
 
 
 @cause(rank=58)
@@ -194,6 +185,18 @@ def _spread(name: str, problem: Problem) -> Array:
     return SPREADS[name](problem.X)
 
 
+def _onto_the_sphere(w: Array, problem: Problem) -> Array:
+    return np.asarray(w * problem.level / np.abs(w).sum())
+
+
+@cause(rank=31, needs="radius")
+def filling_the_ball(study: Study) -> Proposals:
+    if study.rich >= SEVERAL:
+        text = "it always uses the whole radius: its answers are the optimum, scaled up to it"
+        cure = _equals(lambda a: _onto_the_sphere(optimum(a.problem), a.problem))
+        yield Diagnosis("fills-the-ball", text, cure)
+
+
 @cause(rank=32)
 def shortcut_from_least_squares(study: Study) -> Proposals:
     def fit(a: Answer) -> Array:
@@ -204,7 +207,7 @@ def shortcut_from_least_squares(study: Study) -> Proposals:
         return a.problem.prox(fit(a).ravel(), 1.0).reshape(a.w.shape)
 
     def onto_the_sphere(a: Answer) -> Array:
-        return np.asarray((w := fit(a)) * a.problem.level / np.abs(w).sum())
+        return _onto_the_sphere(fit(a), a.problem)
 
     if study.rich < SEVERAL:
         return

@@ -66,10 +66,13 @@ def _experiments() -> Iterator[tuple[str, Edit, Edit]]:
     """Each feature's name, how to take it out, and how to put it in."""
 
     def with_a_response(p: Problem) -> Problem:
-        return p if p.y.any() else p.replace(y=p.X @ _noise_like(np.ones(p.w_shape)))
+        if p.y.any():
+            return p
+        return p.replace(y=_noise_like(p.y) if p.takes("noise") else p.X @ _noise_like(p.X[0]))
 
     def with_a_level(p: Problem) -> Problem:
-        return p if p.level or not p.level_range else p.at_level(p.level_range / 10)
+        """A tiny one, or trouble with all small levels would pass for trouble with 0."""
+        return p if p.level or not p.level_range else p.at_level(1e-4 * p.level_range)
 
     for name, oddity, of_rows in (
         ("a zero column", _ZERO, False),

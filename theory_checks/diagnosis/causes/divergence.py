@@ -9,7 +9,7 @@ import numpy as np
 from theory_checks.diagnosis.causes.study import Diagnosis, Proposals, Study, cause
 from theory_checks.judging.check import Answer
 from theory_checks.judging.finding import Finding
-from theory_checks.numerics.arrays import column_norms, norm
+from theory_checks.numerics.arrays import Array, column_norms, norm
 from theory_checks.problems import Problem
 
 BLOWN_UP = 1e3
@@ -30,12 +30,15 @@ def _scaled_down(degree: float, problem: Problem) -> Problem:
     return problem.rescaled(unit, unit)
 
 
+def _centred(problem: Problem) -> tuple[Array, Array]:
+    X, y = problem.X, problem.y
+    return (X - X.mean(axis=0), y - y.mean(axis=0)) if problem.intercept else (X, y)
+
+
 def _decorrelated(degree: float, problem: Problem) -> Problem:
     """More rows, which shrink XᵀX/N off its diagonal, and keep the diagonal and Xᵀy/N."""
     n, d = problem.X.shape
-    X, y = problem.X, problem.y
-    if problem.intercept:
-        X, y = X - X.mean(axis=0), y - y.mean(axis=0)
+    X, y = _centred(problem)
     lengths = column_norms(X)
     fits = (y.T @ X / np.where(lengths, lengths, 1.0)).T
     old, new = (math.sqrt(share * (n + 2 * d) / n) for share in (1 - degree, degree / 2))
@@ -44,11 +47,22 @@ def _decorrelated(degree: float, problem: Problem) -> Problem:
     return taller.replace(X=np.r_[old * X, axes, -axes], y=np.r_[old * y, new * fits, -new * fits])
 
 
+def _with_a_long_column(degree: float, problem: Problem) -> Problem:
+    """It is on rows of its own, where y is 0. It shortens a step that comes from the norm of X."""
+    n, d = problem.X.shape
+    X, y = _centred(problem)
+    length = np.linalg.norm(X, 2) * 30**degree / 2
+    X = np.block([[X, np.zeros((n, 1))], [np.zeros((2, d)), np.array([[length], [-length]])]])
+    larger = problem.select(np.arange(n + 2) % n, np.arange(d + 1) % d)
+    return larger.replace(X=X, y=np.r_[y, np.zeros((2, *y.shape[1:]))])
+
+
 def _is_along_the_steepest(answer: Answer) -> bool:
     """Too long a step amplifies the top eigenvector of XᵀX, or that for unit columns."""
     A, w = answer.problem.plain[0], answer.w.ravel() / np.abs(answer.w).max()
+    A, w = A[:, w != 0], w[w != 0]
     lengths = np.where(A.any(axis=0), column_norms(A), 1.0)
-    return any(
+    return len(w) > 2 and any(
         norm(A @ w) >= 0.9999 * np.linalg.norm(A / unit, 2) * norm(w * unit)
         for unit in (1.0, lengths)
     )
@@ -74,7 +88,7 @@ def _loses_stability(study: Study, ease: Easing, finding: Finding) -> bool:
     return False
 
 
-@cause(rank=52, needs="level")
+@cause(rank=44, needs="level")
 def long_step(study: Study) -> Proposals:
     def is_worse_than_zero(finding: Finding) -> bool:
         if finding.w is None or not finding.verdict.is_fault:
@@ -89,10 +103,12 @@ def long_step(study: Study) -> Proposals:
     telling = [finding for finding in study.wrong if min(finding.problem.X.shape) > 2]
     if not all(map(has_blown_up, study.wrong)):
         return
-    easings = {
+    easings: dict[str, Easing] = {
         "X and y are scaled down": _scaled_down,
         "the columns are uncorrelated": _decorrelated,
     }
+    if study.family.penalty == "l1" and not study.family.columns:
+        easings["a long column that is not needed is added to X"] = _with_a_long_column
     for how, ease in easings.items():
         cure = partial(settles, ease)
         if study.confirms(cure) and sum(_loses_stability(study, ease, f) for f in telling) > 1:

@@ -1,18 +1,22 @@
 """Naming the law that a measured factor follows, such as 1/(2N)."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
+from theory_checks.diagnosis.causes.study import SEVERAL
+from theory_checks.errors import InputError
 from theory_checks.instances import Family
+from theory_checks.numerics.arrays import norm
 from theory_checks.problems import Problem
 
 Law = Callable[[Problem], float]
 
 
+@lru_cache(maxsize=8)  # several laws ask for it, of each of a few problems
 def _top_eigenvalue(problem: Problem) -> float:
     return float(np.linalg.norm(problem.plain[0], 2)) ** 2 / problem.n
 
@@ -41,6 +45,14 @@ LAWS: dict[str, Law] = {
     "N/‖X‖²": lambda p: 1 / _top_eigenvalue(p),
     "‖X‖²": lambda p: p.n * _top_eigenvalue(p),
     "1/‖X‖²": lambda p: 1 / (p.n * _top_eigenvalue(p)),
+    "‖X‖": lambda p: (p.n * _top_eigenvalue(p)) ** 0.5,
+    "max|X|": lambda p: float(np.abs(p.X).max()),
+    "std(y)": lambda p: float(p.y.std()),
+    "1/std(y)": lambda p: 1 / float(p.y.std()),
+    "‖y‖": lambda p: norm(p.y),
+    "1/‖y‖": lambda p: 1 / norm(p.y),
+    "max|y|": lambda p: float(np.abs(p.y).max()),
+    "1/max|y|": lambda p: 1 / float(np.abs(p.y).max()),
 }
 """What a stray factor can depend on. Any constant multiple of one of these is recognised."""
 
@@ -54,9 +66,15 @@ def with_the_level(family: Family) -> dict[str, Law]:
 
 
 def fitting_laws(
-    measured: list[tuple[Problem, float]], laws: dict[str, Law]
+    measurements: Iterable[tuple[Problem, float]], laws: dict[str, Law]
 ) -> Iterator[tuple[str, Law]]:
     """Named laws that the factors measured on these problems follow, the closest first."""
+    try:
+        measured = list(measurements)
+    except (InputError, ArithmeticError):  # a wrong answer may have no such factor
+        return
+    if len(measured) < SEVERAL:
+        return
     fits: list[tuple[float, int, str, float]] = []
     for name, law in laws.items():
         try:
@@ -86,4 +104,5 @@ def written(constant: float, law: str) -> str:
         return f"{law}/{inverse}" if "/" not in law else f"({law})/{inverse}"
     if law == "1" or law.startswith("1/"):
         return f"{constant:g}{law[1:]}"
-    return law if constant == 1 else f"{constant:g}{law}"
+    times = " × " if law.startswith(("lam_max", "max", "mean", "std")) else ""
+    return law if constant == 1 else f"{constant:g}{times}{law}"

@@ -59,6 +59,9 @@ def another_level(study: Study) -> Proposals:
 
         return study.optimal_for(moved)
 
+    def l1_times(law: Law, a: Answer) -> Answer:
+        return a.at_level(a.problem.level * law(a.problem))
+
     def told(problem: Problem) -> float:
         return problem.solver_level(convention.loss, convention.l1_ratio)
 
@@ -82,9 +85,34 @@ def another_level(study: Study) -> Proposals:
     for factor, law in fitting_laws(measured, laws):
         text = f"it solves another {name}: its answers are optimal for {name} × {factor}"
         yield Diagnosis("another-level", text, times(law))
+        if study.family.l1_ratio < 1:
+            text = f"its l1 term is misscaled by the factor {factor}, and its ridge term is right"
+            yield Diagnosis("another-level", text, study.optimal_for(partial(l1_times, law)))
     if study.family.takes("lam"):
         text = "it ignores lam: its answers are least squares"
         yield Diagnosis("another-level", text, times(lambda problem: 0.0))
+
+
+@cause(rank=9, needs="lam")
+def floored_level(study: Study) -> Proposals:
+    """It is right above the floor, unlike a solver that always solves for that lam."""
+
+    def is_floored(law: Law, finding: Finding) -> bool:
+        floor = law(finding.solved)
+        return (
+            finding.solved.level < floor
+            and study.optimal_for(lambda a: a.at_level(floor, study.family.l1_ratio))(finding)
+            and study.right_with(lambda problem: problem.at_level(1.5 * floor))(finding)
+        )
+
+    nonzero = (a for a in study.answers if a.w.any())
+    solved = ((a.problem, a.problem.implied_level(a.problem, a.w)) for a in nonzero)
+    floors: dict[str, Law] = {"lam_max": lambda p: p.level_range}
+    if study.judge.convention.loss == "1/2N":  # or a constant would not be in the solver's units
+        floors["1"] = LAWS["1"]
+    for floor, law in fitting_laws(solved, floors):
+        text = f"it never goes below lam = {floor}: for a smaller lam it solves for that one"
+        yield Diagnosis("floored-level", text, partial(is_floored, law))
 
 
 def measured_factor(judge: Judge, problem: Problem) -> float | None:

@@ -92,10 +92,14 @@ def _rules(sees: Callable[[int, int], bool], size: int) -> Iterator[Rule]:
     if not sees(size, 0):
         return
     count = 1 + last_true(partial(sees, size), 0, size - 1)
-    sizes = (count + 1, count + 2, 2 * count + 3)
+    sizes: tuple[int, ...] = (count + 1, count + 2, 2 * count + 3)
     yield Rule(f"only the first {count}", partial(_first, count), sizes, is_a_count=True)
     if count == size - 1:
         yield Rule("all but the last", lambda n: range(n - 1), (size + 1, size + 2, size + 6))
+    for percent in range(50, 100, 5):
+        if count == size * percent // 100:
+            sizes = (size + 21, 2 * size + 103)
+            yield Rule(f"only the first {percent}%", partial(_first_share, percent), sizes)
     for block in range(size - count + 1, count + 1):
         if count % block == 0:
             sizes = (2 * block - 1, 2 * block, 3 * block + 1)
@@ -104,6 +108,10 @@ def _rules(sees: Callable[[int, int], bool], size: int) -> Iterator[Rule]:
 
 def _first(count: int, size: int) -> range:
     return range(min(size, count))
+
+
+def _first_share(percent: int, size: int) -> range:
+    return range(size * percent // 100)
 
 
 def _whole_blocks(block: int, size: int) -> range:
@@ -210,6 +218,19 @@ def size_limit(study: Study) -> SizeLimit | None:
     if not _is_affordable(study):
         return None
     return next(filter(None, (_limit_on(axis, study) for axis in (ROWS, COLUMNS))), None)
+
+
+def failures_of_its_size(study: Study) -> list[Finding]:
+    """Ours, of nearly the first failure's shape, if every one of them fails as that does."""
+    failure, found = study.wrong[0], list[Finding]()
+    n, d = failure.problem.X.shape
+    for seed in range(SEVERAL if _is_affordable(study) else 0):
+        # Unequal sizes keep a factor in N or d from passing for a constant.
+        rows, columns = (size + seed * (1 + size // 8) for size in (n, d))
+        found.append(study.asked(generic_problem(study.family, rows, columns, seed)))
+        if found[-1].symptom != failure.symptom or study.judge.is_late:
+            return []
+    return found
 
 
 def _limit_on(axis: Axis, study: Study) -> SizeLimit | None:

@@ -26,6 +26,8 @@ from theory_checks.solvers.parameter_names import Role, with_role
 
 TEXTBOOK_WORK = 10_000
 """Iterations times d, within which an answer is looked for."""
+ACCELERATED_STEPS = 500
+"""FISTA does not descend at every step, so the search among its iterates cannot end early."""
 
 Method = Callable[[Problem], Iterator[Array]]
 
@@ -82,6 +84,17 @@ def _gradient_steps(A: Array, t: Array, thresholds: Array) -> Iterator[Array]:
         yield w
 
 
+def _accelerated_steps(A: Array, t: Array, thresholds: Array) -> Iterator[Array]:
+    step, pace = 1 / (float(np.linalg.norm(A, 2)) ** 2 or 1.0), 1.0
+    w = ahead = np.zeros(A.shape[1])
+    for _ in range(ACCELERATED_STEPS):
+        new = ahead + step * (t - A @ ahead) @ A
+        new = new - np.clip(new, -step * thresholds, step * thresholds)
+        last_pace, pace = pace, (1 + (1 + 4 * pace**2) ** 0.5) / 2
+        w, ahead = new, new + (last_pace - 1) / pace * (new - w)
+        yield w
+
+
 def _iterates(
     steps: Callable[[Array, Array, Array], Iterator[Array]], b_is: str, problem: Problem
 ) -> Iterator[Array]:
@@ -94,16 +107,18 @@ def _is_iterate(w: Array, answer: Answer) -> bool:
     return bool(np.abs(w - answer.w).max() <= 1e-9 * np.abs(answer.w).max())
 
 
-def _steps_to(method: Method, answer: Answer) -> int:
+def _steps_to(method: Method, answer: Answer, *, descends: bool) -> int:
     """After how many steps the method gives this answer, or 0 if it does not."""
     if not (_is_lasso(answer) and answer.w.any()):
         return 0
     problem = answer.problem
     reached = problem.objective(answer.w)
+    if not (descends or reached < problem.scale):
+        return 0
     for count, w in enumerate(islice(method(problem), max(TEXTBOOK_WORK // problem.d, 100)), 1):
         if _is_iterate(w, answer):
             return count
-        if problem.objective(w) < reached:  # both methods descend, so it is behind them
+        if descends and problem.objective(w) < reached:  # the answer is behind it
             break
     return 0
 
@@ -123,11 +138,13 @@ def textbook_iterate(study: Study) -> Proposals:
     methods = (
         (_sweeps, "sweep", "coordinate descent"),
         (_gradient_steps, "step", "proximal gradient"),
+        (_accelerated_steps, "step", "FISTA"),
     )
     intercepts = ("centred", "first", "last") if study.family.intercept else ("centred",)
     for (steps, unit, name), b_is in product(methods, intercepts):
         method = partial(_iterates, steps, b_is)
-        counts = list(takewhile(bool, map(partial(_steps_to, method), answers)))
+        steps_to = partial(_steps_to, method, descends=steps is not _accelerated_steps)
+        counts = list(takewhile(bool, map(steps_to, answers)))
         if len(counts) < len(answers):
             continue
         if len(set(counts)) == 1:
@@ -141,7 +158,7 @@ def textbook_iterate(study: Study) -> Proposals:
             yield found
         else:
             text = f"it stops early: its answers are unfinished iterates of {name} from zero"
-            cure = of_the_answer(partial(_steps_to, method))
+            cure = of_the_answer(steps_to)
             yield Diagnosis("stops-early", text, cure, is_general=False)
 
 

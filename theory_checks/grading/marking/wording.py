@@ -49,7 +49,7 @@ def of_diagnosis(diagnosis: Diagnosis) -> str:
     """The cause without its advice on options of `check`, which a student cannot follow."""
     if cures := [_CURES[role] for role in diagnosis.tuned]:
         return f"{EARLY}; it is right with {' and '.join(cures)}"
-    return re.sub(r"\blam\b", "lambda", _PLAINER.get(diagnosis.kind, diagnosis.text))
+    return re.sub(r"\blam(?=\b|_max)", "lambda", _PLAINER.get(diagnosis.kind, diagnosis.text))
 
 
 def of_factor(factor: float | None, suite: ProblemSet) -> str:
