@@ -72,9 +72,10 @@ class Failure:
 
 def value_of(formula, problem):
     """Such as 1/(2N) or N/(N − 1)."""
-    code = formula.replace("−", "-").replace("√N", "N**0.5").replace("²", "**2")
+    code = formula.replace("−", "-").replace("√N", "N**0.5").replace("²", "**2").replace("×", "*")
     code = re.sub(r"(\d)([Nd(]|lam)", r"\1*\2", code)
-    return eval(code, {"N": problem.n, "d": problem.d, "lam": getattr(problem, "lam", None)})
+    levels = {name: getattr(problem, name, None) for name in ("lam", "lam_max")}
+    return eval(code, {"N": problem.n, "d": problem.d} | levels)
 
 
 @cure(
@@ -184,6 +185,73 @@ def each_response(f):
     return all(f.p.replace(y=y).certify(w, 100 * f.accuracy) for y, w in pairs)
 
 
+@cure(r"it ignores some (rows|columns): it uses only (the first|whole blocks of) (\d+), .*")
+def ignored_part(f, axis, rule, number):
+    size = f.p.n if axis == "rows" else f.p.d
+    count = int(number) if rule == "the first" else size - size % int(number)
+    if axis == "rows":
+        return f.optimal_with_b(X=f.p.X[:count], y=f.p.y[:count])
+    return only(f, np.arange(size) < count)
+
+
+@cure(r"it returns 0 too early: from lam = (\S+) × lam_max up, .*")
+def early_exit(f, share):
+    lam = float(share) * f.p.lam_max
+    below = f.called(lambda p: p.replace(lam=0.999 * lam))
+    return not f.w.any() and f.p.lam > 0.999 * lam and below.verdict
+
+
+@cure(r"it never goes below lam = (.+): .*")
+def floored(f, formula):
+    floor = value_of(formula, f.p)
+    return f.p.lam < floor and f.optimal_with_b(lam=floor)
+
+
+@cure(r"it zeroes small coefficients: .*")
+def zeroes_small(f):
+    best = f.p.reference.w
+    return is_near(f, best * (np.abs(best) > np.abs(best[f.w == 0]).max()))
+
+
+@cure(r"it mishandles an? (zero|constant|repeated) (column|row): .*")
+def degenerate(f, kind, axis):
+    def change(p):
+        lines = (p.X.T if axis == "column" else p.X).copy()
+        for i in reversed(range(len(lines))):
+            is_odd = {
+                "zero": not lines[i].any(),
+                "constant": lines[i].any() and not np.ptp(lines[i]),
+                "repeated": lines[i].any() and (lines[:i] == lines[i]).all(axis=1).any(),
+            }
+            if is_odd[kind]:
+                noise = np.random.default_rng(i).normal(size=lines.shape[1])
+                lines[i] = noise * (np.abs(p.X).max() or 1)
+        return p.replace(X=lines.T if axis == "column" else lines)
+
+    return f.called(change).verdict
+
+
+@cure(r"it drops short columns: .*")
+def drops_short(f):
+    lengths = np.linalg.norm(f.p.X, axis=0)
+    return only(f, lengths >= lengths[f.w != 0].min(initial=lengths.max() / 10))
+
+
+def is_near(f, w):
+    """Far nearer to this w than to the optimum."""
+    lengths = np.linalg.norm(f.p.X, axis=0)
+    left, error = (np.linalg.norm((f.w - other) * lengths) for other in (w, f.p.reference.w))
+    return left < 0.02 * error
+
+
+def least_squares(f):
+    return np.linalg.lstsq(f.p.X, f.p.y)[0]
+
+
+def on_the_sphere(f, w):
+    return is_near(f, w * f.p.radius / np.abs(w).sum())
+
+
 def only(f, kept):
     return not f.w[~kept].any() and f.optimal_with_b(X=f.p.X * kept)
 
@@ -206,6 +274,29 @@ CURES |= {
     r"it has a hard-coded .* first (\d+)": lambda f, k: only(f, np.arange(f.p.d) < int(k)),
     r"it leaves out a needed feature, .*": lambda f: only(f, f.w != 0),
     r"it solves for the lam (\S+), whatever .*": lambda f, lam: f.optimal_with_b(lam=float(lam)),
+    r"it caps the support: it uses at most (\d+) .*": lambda f, k: (
+        np.count_nonzero(f.w) <= int(k) < np.count_nonzero(f.p.reference.w)
+    ),
+    r"it clips: .* limited to ±(.+)": lambda f, top: is_near(
+        f, f.p.reference.w.clip(-float(top), float(top))
+    ),
+    r"it solves without the sign constraint, .*": lambda f: is_near(
+        f, f.p.replace(penalty=tc.L1()).reference.w.clip(0)
+    ),
+    r"it mishandles (lam|radius) = 0: .*": lambda f, name: (
+        not f.p.level and f.called(lambda p: p.replace(**{name: p.level_range / 5000})).verdict
+    ),
+    r"it mishandles y = 0: .*": lambda f: (
+        not f.p.y.any() and f.called(lambda p: p.replace(y=np.cos(np.arange(p.n)))).verdict
+    ),
+    r"it always uses the whole radius: .*": lambda f: on_the_sphere(f, f.p.reference.w),
+    r"it takes a shortcut: .*, rescaled to .*": lambda f: on_the_sphere(f, least_squares(f)),
+    r"it takes a shortcut: .* of least Euclidean norm": lambda f: is_near(f, least_squares(f)),
+    r"it weights the samples by the squares of sample_weight, and does not .*": lambda f: (
+        f.optimal_with_b(
+            sample_weight=(s := f.p.sample_weight) ** 2, lam=f.p.lam * s.mean() ** 2 / (s**2).mean()
+        )
+    ),
     r"it ignores sample_weight": lambda f: f.optimal_with_b(sample_weight=None),
     r"it ignores the structure and .*": lambda f: f.optimal_with_b(penalty=tc.L1()),
     r"it works in place on its input, .*": lambda f: f.called().reply.changed,

@@ -209,19 +209,19 @@ def capped(count_of):
 
 
 def garbled_when(is_garbled):
-    return lambda X, y, lam: right(X, y, lam) + 0.1 * is_garbled(*X.shape)
+    return lambda X, y, lam: right(X, y, lam) * (1 + is_garbled(*X.shape) * np.cos(X[0]))
 
 
-TALL, WIDE = (1500, 6), (20, 600)
+TALL, WIDE = (300, 6), (20, 400)
 
 
 @pytest.mark.parametrize(
     ("shape", "solve", "words"),
     [
-        (TALL, on_rows(lambda n: 1024), "rows: it uses only the first 1024,"),
-        (TALL, on_rows(lambda n: n - n % 512 or n), "rows: it uses only whole blocks of 512,"),
+        (TALL, on_rows(lambda n: 200), "rows: it uses only the first 200,"),
+        (TALL, on_rows(lambda n: n - n % 128 or n), "rows: it uses only whole blocks of 128,"),
         (TALL, on_rows(lambda n: n * 4 // 5), "rows: it uses only the first 80%,"),
-        (TALL, on_rows(lambda n: int(20 * n**0.5)), None),
+        (TALL, on_rows(lambda n: int(9 * n**0.5)), None),
         (WIDE, on_columns(lambda j: j < 100), "features: it uses only the first 100"),
         (WIDE, on_columns(lambda j: j % 7 == 0), None),
         (WIDE, capped(lambda d: 4), "at most 4 features"),
@@ -231,18 +231,18 @@ TALL, WIDE = (1500, 6), (20, 600)
         (TALL, garbled_when(lambda n, d: n % 3 == 0), None),
         (
             TALL,
-            lambda X, y, lam: right(X, y, lam / len(y) if len(y) > 500 else lam),
-            "right up to 500 rows, and not with more; past that it solves another lam",
+            lambda X, y, lam: right(X, y, lam / len(y) if len(y) > 100 else lam),
+            "right up to 100 rows, and not with more; past that it solves another lam",
         ),
-        (TALL, lambda X, y, lam: right(X, y, lam * (1 + (X.size > 8000))), "lam × 2"),
+        (TALL, lambda X, y, lam: right(X, y, lam * (1 + (X.size > 1500))), "lam × 2"),
     ],
 )
 def test_a_limit_on_size_is_measured_from_one_failure(judge_of, shape, solve, words):
     judge = judge_of(solve)
     failure = judge.ask(Trial(generic_problem(Family(), *shape, seed=7)))
     assert failure.is_wrong_answer
-    found = [d for d in Diagnoser(judge, Family()).candidates([failure]) if d.cure(failure)]
+    found = (d for d in Diagnoser(judge, Family()).candidates([failure]) if d.cure(failure))
     if words:
-        assert words in found[0].text
+        assert words in next(found).text
     else:
         assert {diagnosis.kind for diagnosis in found} <= {"misses-features"}

@@ -150,39 +150,47 @@ def _in_precision(precision: str, w: Array) -> Array:
 _FACTORS: dict[str, Law] = LAWS | {"(1 + the ridge term's weight)": lambda p: 1 + p.ridge}
 
 
+_SCALES = "it scales its answers: they are the optimum"
+
+
+def _divided(factor: Callable[[Problem], Array | float], a: Answer) -> Answer:
+    factors = np.asarray(factor(a.problem))
+    return Answer(a.problem, (a.w.T / np.where(factors, factors, 1.0)).T)
+
+
 @cause(rank=58)
 def scaled_answer(study: Study) -> Proposals:
     """After the causes that change a setting or the units, which say why it is scaled."""
 
-    def divided(factor: Callable[[Problem], Array | float], a: Answer) -> Answer:
-        factors = np.asarray(factor(a.problem))
-        return Answer(a.problem, (a.w.T / np.where(factors, factors, 1.0)).T)
-
-    def per_column(size: Callable[[Problem], Array], power: int, problem: Problem) -> Array:
-        return np.asarray(size(problem) ** float(power))
-
     def factor_of(a: Answer) -> float:
         return norm(a.w) / norm(optimum(a.problem))
 
-    if study.rich < SEVERAL or not study.repeats():
-        return
-    start = "it scales its answers: they are the optimum"
-    if study.confirms(_equals(lambda a: factor_of(a) * optimum(a.problem))):
+    is_a_multiple = _equals(lambda a: factor_of(a) * optimum(a.problem))
+    if study.rich >= SEVERAL and study.confirms(is_a_multiple) and study.repeats():
         for name, law in fitting_laws([(a.problem, factor_of(a)) for a in study.answers], _FACTORS):
-            yield Diagnosis("scaled", f"{start} × {name}", study.optimal_for(partial(divided, law)))
+            cure = study.optimal_for(partial(_divided, law))
+            yield Diagnosis("scaled", f"{_SCALES} × {name}", cure)
+
+
+@cause(rank=27)
+def scaled_coefficients(study: Study) -> Proposals:
+    def spread(name: str, problem: Problem) -> Array:
+        return SPREADS[name](problem.X)
+
+    def raised(size: Callable[[Problem], Array], power: float, problem: Problem) -> Array:
+        return np.asarray(size(problem) ** power)
+
+    if study.rich < SEVERAL:
         return
     sizes: dict[str, Callable[[Problem], Array]] = {
-        f"its column's {name}": partial(_spread, name) for name in SPREADS
+        f"its column's {name}": partial(spread, name) for name in SPREADS
     }
     if study.family.penalty == "l1" and "weights" in study.family.options:
         sizes["its weight"] = lambda p: np.array(p.penalty.arguments().get("weights", 1.0))
-    for (name, size), (power, verb) in product(sizes.items(), ((1, "multiplied"), (-1, "divided"))):
-        cure = study.optimal_for(partial(divided, partial(per_column, size, power)))
-        yield Diagnosis("scaled", f"{start} with each coefficient {verb} by {name}", cure)
-
-
-def _spread(name: str, problem: Problem) -> Array:
-    return SPREADS[name](problem.X)
+    verbs = {1.0: "multiplied", -1.0: "divided"}
+    for (name, size), (power, verb) in product(sizes.items(), verbs.items()):
+        cure = study.optimal_for(partial(_divided, partial(raised, size, power)))
+        yield Diagnosis("scaled", f"{_SCALES} with each coefficient {verb} by {name}", cure)
 
 
 def _onto_the_sphere(w: Array, problem: Problem) -> Array:
