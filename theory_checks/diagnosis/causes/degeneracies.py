@@ -10,6 +10,7 @@ import numpy as np
 from theory_checks.diagnosis.causes.study import Diagnosis, Proposals, Study, cause
 from theory_checks.diagnosis.probes import probe_problems
 from theory_checks.diagnosis.simplifications import Edit
+from theory_checks.errors import InputError
 from theory_checks.judging.finding import Finding
 from theory_checks.numerics.arrays import Array, Mask, column_norms, norm
 from theory_checks.problems import Problem
@@ -91,7 +92,10 @@ def degenerate_data(study: Study) -> Proposals:
     """Changing a problem can cure it by luck, so the feature must also break other problems."""
 
     def is_right_without(take_out: Edit, finding: Finding) -> bool:
-        has_it = take_out(finding.problem) is not finding.problem
+        try:
+            has_it = take_out(finding.problem) is not finding.problem
+        except InputError:  # such as equations made inconsistent
+            return False
         return has_it and study.right_with(take_out)(finding)
 
     def breaks(put_in: Edit, problem: Problem) -> bool:
@@ -99,6 +103,8 @@ def degenerate_data(study: Study) -> Proposals:
         after = study.retried(before, put_in) if before.verdict else None
         return after is not None and after.symptom == study.wrong[0].symptom
 
+    if not study.is_affordable:
+        return
     for name, take_out, put_in in _experiments():
         cure = partial(is_right_without, take_out)
         others = islice(probe_problems(study.family), PLANTINGS)
@@ -117,7 +123,7 @@ def short_columns(study: Study) -> Proposals:
         pair = problem.select(np.arange(problem.n), np.array([longest, j]))
         X = pair.X * [1.0, stretch]
         long, short = (X - problem.intercept * X.mean(axis=0)).T
-        y = short - long * float(long @ short) / float(long @ long)
+        y = short - long * (float(long @ short) / float(long @ long))
         pair = pair.replace(X=X, y=y * (problem.n / float(y @ y)))
         return pair.at_level(pair.level_range / 2)
 
@@ -137,7 +143,7 @@ def short_columns(study: Study) -> Proposals:
             return False
         return study.right_with(partial(needing_only, j, lengths.max() / lengths[j]))(finding)
 
-    if study.family.is_plain_l1 and not study.family.columns:
+    if study.family.is_plain_l1 and study.is_affordable and not study.family.columns:
         text = (
             "it drops short columns: it leaves one out even if y depends on nothing else, "
             "and uses it once it is longer"

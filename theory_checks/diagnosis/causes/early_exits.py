@@ -80,7 +80,7 @@ def early_exit(study: Study) -> Proposals:
         lam = _threshold(study, finding) if _is_zero(finding) else 0.0
         return bool(lam) and _jumps_at(study, finding, lam)
 
-    if study.nonzero:
+    if study.nonzero or not study.is_affordable:
         return
     measured = []
     for finding in study.wrong:

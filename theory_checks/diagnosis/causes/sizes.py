@@ -26,8 +26,6 @@ from theory_checks.judging.finding import Finding
 from theory_checks.numerics.arrays import column_norms
 from theory_checks.problems import Penalized, Problem
 
-MOST_ENTRIES = 2_000_000
-"""Of a failure's design. Experiments on a larger one would take too long."""
 LARGEST_CAP = 1_000
 
 
@@ -42,16 +40,12 @@ class Axis(NamedTuple):
 
     def problem(self, study: Study, size: int, seed: int = 0) -> Problem:
         """The seed changes the other axis too, so that a limit on the shape is not mistaken."""
-        across = self.across + seed
+        across = self.across - seed
         n, d = (across, size) if self.dimension else (size, across)
         return generic_problem(study.family, n, d, seed)
 
 
-ROWS, COLUMNS = Axis(0, "rows", 3), Axis(1, "columns", 12)
-
-
-def _is_affordable(study: Study) -> bool:
-    return all(f.problem.n * f.problem.d <= MOST_ENTRIES for f in study.wrong)
+ROWS, COLUMNS = Axis(0, "rows", 6), Axis(1, "columns", 12)
 
 
 # Rows or columns that are ignored.
@@ -146,7 +140,7 @@ def ignored_part(study: Study) -> Proposals:
         edges = {0, used.start, used.stop - 1, used.stop, size - 1} - {size}
         return all(sees(size, at) == (at in used) for at in edges)
 
-    if not _is_affordable(study):
+    if not study.is_affordable:
         return
     for axis in (COLUMNS, ROWS) if study.family.takes("noise") else (COLUMNS,):
         sees = cache(partial(_sees, study, axis))
@@ -190,7 +184,7 @@ def capped_support(study: Study) -> Proposals:
         # Using the first columns alone is another fault.
         return found.w is not None and _used(found) == cap and bool(found.w[cap:].any())
 
-    if "responses" in study.family.options or not _is_affordable(study):
+    if "responses" in study.family.options or not study.is_affordable:
         return
     if not all(0 < _used(f) < needed(f.solved) for f in study.wrong):
         return
@@ -215,7 +209,7 @@ class SizeLimit(NamedTuple):
 
 def size_limit(study: Study) -> SizeLimit | None:
     """A size up to which it is right, and past which it is wrong at once. Slowness is gradual."""
-    if not _is_affordable(study):
+    if not study.is_affordable:
         return None
     return next(filter(None, (_limit_on(axis, study) for axis in (ROWS, COLUMNS))), None)
 
@@ -224,7 +218,7 @@ def failures_of_its_size(study: Study) -> list[Finding]:
     """Ours, of nearly the first failure's shape, if every one of them fails as that does."""
     failure, found = study.wrong[0], list[Finding]()
     n, d = failure.problem.X.shape
-    for seed in range(SEVERAL if _is_affordable(study) else 0):
+    for seed in range(SEVERAL if study.is_affordable else 0):
         # Unequal sizes keep a factor in N or d from passing for a constant.
         rows, columns = (size + seed * (1 + size // 8) for size in (n, d))
         found.append(study.asked(generic_problem(study.family, rows, columns, seed)))

@@ -20,6 +20,8 @@ from theory_checks.problems import Problem
 from theory_checks.solvers.parameter_names import Role
 
 SEVERAL = 3
+MOST_ENTRIES = 2_000_000
+"""Of a failure's design. Experiments that rebuild a larger one would take too long."""
 Cure = Callable[[Finding], bool]
 """Tries a remedy on one failure, and says whether that made it right."""
 
@@ -86,6 +88,10 @@ class Study:
     def rich(self) -> int:
         """How many have two or more nonzero coefficients. One alone can be scaled to anything."""
         return sum(bool(np.count_nonzero(answer.w) > 1) for answer in self.answers)
+
+    @property
+    def is_affordable(self) -> bool:
+        return all(f.problem.n * f.problem.d <= MOST_ENTRIES for f in self.wrong)
 
     def confirms(self, cure: Cure) -> bool:
         return all(not self.judge.is_late and cure(finding) for finding in self.wrong)
@@ -158,7 +164,10 @@ def cause(
         def confirmed(study: Study) -> Diagnosis | None:
             if needs and not study.family.takes(needs):
                 return None
-            return next((found for found in propose(study) if study.confirms(found.cure)), None)
+            try:
+                return next((found for found in propose(study) if study.confirms(found.cure)), None)
+            except (InputError, ArithmeticError):  # its experiment is no valid problem here
+                return None
 
         CAUSES.append((rank, confirmed))
         CAUSES.sort(key=lambda entry: entry[0])
