@@ -192,6 +192,11 @@ def test_a_degeneracy_is_named_only_if_it_is_the_trouble_itself():
     assert not any("lam = 0" in cause for cause in causes(small_lam, **edge))
 
 
+def test_a_step_that_copied_columns_make_too_long_is_not_blamed_on_the_copies():
+    solve = descent(lambda gram: 1 / (gram.diagonal().max() or 1), steps=300)
+    assert not any("repeated" in cause for cause in causes(solve, suite="edge", max_size="8x8"))
+
+
 def on_rows(count_of):
     return lambda X, y, lam: right(X[: count_of(len(y))], y[: count_of(len(y))], lam)
 
@@ -221,10 +226,10 @@ TALL, WIDE = (300, 6), (20, 400)
         (TALL, on_rows(lambda n: 200), "rows: it uses only the first 200,"),
         (TALL, on_rows(lambda n: n - n % 128 or n), "rows: it uses only whole blocks of 128,"),
         (TALL, on_rows(lambda n: n * 4 // 5), "rows: it uses only the first 80%,"),
-        (TALL, on_rows(lambda n: int(9 * n**0.5)), None),
+        (TALL, on_rows(lambda n: int(9 * n**0.5)), "right up to 81 rows"),
         (WIDE, on_columns(lambda j: j < 100), "features: it uses only the first 100"),
         (WIDE, on_columns(lambda j: j % 7 == 0), None),
-        (WIDE, capped(lambda d: 4), "at most 4 features"),
+        (WIDE, capped(lambda d: 3), "at most 3 features"),
         (WIDE, capped(lambda d: 1 + int(np.log10(d))), None),
         (WIDE, garbled_when(lambda n, d: d > 300), "right up to 300 columns"),
         (WIDE, garbled_when(lambda n, d: d > 10 * n), None),

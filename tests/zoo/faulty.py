@@ -178,7 +178,7 @@ def short_columns_are_zero(X, y, lam):
     return on(np.linalg.norm(X, axis=0) > 1e-5, X, y, lam)
 
 
-@fault("absolute tolerance")
+@fault("limited to ±1e+09")
 def clips_large(X, y, lam):
     return lasso(X, y, lam).clip(-1e9, 1e9)
 
@@ -188,7 +188,7 @@ def floors_lam(X, y, lam):
     return lasso(X, y, max(lam, 1e-10))
 
 
-@fault()
+@fault("zeroes small coefficients")
 def drops_relatively_small(X, y, lam):
     w = lasso(X, y, lam)
     return np.where(np.abs(w) < 1e-3 * np.abs(w).max(), 0, w)
@@ -242,22 +242,22 @@ def best_hundred(X, y, lam):
     return on(np.argsort(-np.abs(X.T @ y))[:100], X, y, lam)
 
 
-@fault()
+@fault("at most 128 features")
 def at_most_128_active(X, y, lam):
     return on(np.argsort(-np.abs(lasso(X, y, lam)))[:128], X, y, lam)
 
 
-@fault()
+@fault("only the first 256")
 def first_256_columns(X, y, lam):
     return on(slice(256), X, y, lam)
 
 
-@fault()
+@fault("only the first 128")
 def first_128_rows(X, y, lam):
     return lasso(X[:128], y[:128], lam)
 
 
-@fault()
+@fault("whole blocks of 64")
 def loses_a_block_remainder(X, y, lam):
     d = X.shape[1]
     return on(slice(d - d % 64 if d > 64 else d), X, y, lam)
@@ -329,7 +329,7 @@ def relative_lengths(X):
     return np.linalg.norm(X, axis=0) / (np.linalg.norm(X, axis=0).max() or 1.0)
 
 
-@fault()  # it fails too few instances for a cause to be tested
+@fault("drops short columns")
 def drops_very_short_columns(X, y, lam):
     return on(relative_lengths(X) > 2e-6, X, y, lam)
 

@@ -9,6 +9,7 @@ from theory_checks.diagnosis.causes.alterations import lossy_finish
 from theory_checks.diagnosis.causes.calls import of_the_call
 from theory_checks.diagnosis.causes.degeneracies import degenerate_data, short_columns
 from theory_checks.diagnosis.causes.divergence import has_blown_up, long_step
+from theory_checks.diagnosis.causes.early_exits import early_exit
 from theory_checks.diagnosis.causes.levels import floored_level
 from theory_checks.diagnosis.causes.objectives import assuming_unit_columns, rounding_the_data
 from theory_checks.diagnosis.causes.scales import absolute_tolerance
@@ -33,7 +34,14 @@ COARSE_ACCURACY = 1e-5
 _OF_SCALE = (floored_level, lossy_finish, rounding_the_data, absolute_tolerance)
 _OF_SIZE = (ignored_part, capped_support)
 _OF_THE_DATA = (degenerate_data, short_columns)
-_PROVED_BY_A_CALL = {absolute_tolerance, step_size, tighter_settings, *_OF_SIZE, *_OF_THE_DATA}
+_PROVED_BY_A_CALL = {
+    absolute_tolerance,
+    step_size,
+    tighter_settings,
+    early_exit,
+    *_OF_SIZE,
+    *_OF_THE_DATA,
+}
 """Answers can fit a story by chance, so it takes several. A call that cures is proof by itself."""
 _COSTLY = (Trouble.DIED, Trouble.TIMED_OUT)
 
@@ -100,6 +108,7 @@ class Diagnoser:
         if len(failures) < SEVERAL or are_leftovers:  # they are few, or mixed
             yield self._first_cause(failures[:1], step_size, tighter_settings)
             yield self._first_cause(failures[:1], absolute_tolerance)
+        yield self._first_cause(_varied(failures), early_exit)
         yield self._first_cause(failures[:1], *_OF_SIZE, *_OF_THE_DATA)
         yield self._past_a_size(failures[0])
         if len(failures) < SEVERAL and not are_leftovers and not self.judge.is_late:

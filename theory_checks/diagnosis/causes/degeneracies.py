@@ -63,6 +63,14 @@ def _with(oddity: Oddity, of_rows: bool, problem: Problem) -> Problem:
     return problem.replace(X=M.T if of_rows else M)
 
 
+def _blurred(original: Problem, planted: Problem) -> Problem:
+    """A little of the way back, so that it only nearly has the feature."""
+    X, y = (
+        0.95 * new + 0.05 * old for new, old in ((planted.X, original.X), (planted.y, original.y))
+    )
+    return planted.replace(X=X, y=y).at_level(0.95 * planted.level + 0.05 * original.level)
+
+
 def _experiments() -> Iterator[tuple[str, Edit, Edit]]:
     """Each feature's name, how to take it out, and how to put it in."""
 
@@ -101,7 +109,10 @@ def degenerate_data(study: Study) -> Proposals:
     def breaks(put_in: Edit, problem: Problem) -> bool:
         before = study.asked(problem)
         after = study.retried(before, put_in) if before.verdict else None
-        return after is not None and after.symptom == study.wrong[0].symptom
+        if after is None or after.symptom != study.wrong[0].symptom:
+            return False
+        # A copied column also makes columns correlated, which a near copy does as well.
+        return study.right_with(partial(_blurred, problem))(after)
 
     if not study.is_affordable:
         return

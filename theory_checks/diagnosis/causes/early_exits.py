@@ -1,6 +1,8 @@
 """The solver returns 0 at a lam below lam_max, and is right wherever it does not."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from theory_checks.diagnosis.causes.study import (
     cause,
     last_true,
 )
+from theory_checks.diagnosis.probes import generic_problem
 from theory_checks.judging.finding import Finding
 from theory_checks.numerics.arrays import Array
 from theory_checks.problems import Problem
@@ -66,6 +69,15 @@ def _threshold(study: Study, finding: Finding) -> float:
     return lam(last_true(moves, 0, RUNGS)) if moves(0) else 0.0
 
 
+def _zeros_on_probes(study: Study) -> Iterator[Finding]:
+    """More failures to measure, since those at hand may be 0 at every lam."""
+    for seed in range(12):
+        problem = generic_problem(study.family, 12 + seed, 6 + seed % 3, seed)
+        found = study.asked(problem.at_level(0.95 * problem.level_range))
+        if found.is_wrong_answer and _is_zero(found):
+            yield found
+
+
 @cause(rank=59, needs="lam")
 def early_exit(study: Study) -> Proposals:
     def exits_from(law: Law, finding: Finding) -> bool:
@@ -83,11 +95,13 @@ def early_exit(study: Study) -> Proposals:
     if study.nonzero or not study.is_affordable:
         return
     measured = []
-    for finding in study.wrong:
+    for finding in chain(study.wrong, _zeros_on_probes(study)):
         if lam := _threshold(study, finding):
             if not _jumps_at(study, finding, lam):
                 return
             measured.append((finding.problem, lam))
+        if len(measured) > SEVERAL:
+            break
     if len(measured) < SEVERAL:
         return
     start = "it returns 0 too early"
