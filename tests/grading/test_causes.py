@@ -105,7 +105,7 @@ def test_a_bug_in_coordinate_descent(mark, right, changes, kind, words):
 @pytest.mark.parametrize(
     ("code", "old", "new", "kind"),
     [
-        (ISTA, "step or 1 / np.linalg.norm(X, 2) ** 2", "lam", "diverges"),
+        (ISTA, "step or 1 / np.linalg.norm(X, 2) ** 2", "lam", "long-step"),
         (ISTA, "step * lam", "lam", "another-level"),
         (ISTA, "step=None", "step=1e-5", "step-size"),
         (ISTA, "step=None", "step=0.1", "step-size"),
