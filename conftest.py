@@ -11,8 +11,23 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from theory_checks.instances import ladder
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def whole_ladder():
+    """For the tests of the suite `large` itself, which get all of it."""
+
+
+@pytest.fixture(autouse=True)
+def _short_ladder(request, monkeypatch):
+    """Every other run in this process climbs only a tall rung and a wide one, to save time."""
+    if "whole_ladder" not in request.fixturenames:
+        monkeypatch.setattr(ladder, "LADDER", ladder.LADDER[:2])
+        monkeypatch.setattr(ladder, "FOR_CALLS", ladder.FOR_CALLS[:1])
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ File = str | os.PathLike[str] | None
 SOLVER, INSTANCES, REPORTS, WORKERS = "what it solves", "what it is tried on", "reports", "workers"
 VERSIONS = "two versions"
 """The headings of the help. The options under the last are for `compare` alone."""
+DEFAULT_SUITES = ("ordinary", "edge", "hard", "large")
 
 
 def _names(value: Names) -> tuple[str, ...]:
@@ -60,9 +61,9 @@ def _options(value: Names) -> tuple[str, ...]:
 
 
 def _suites(value: Names) -> tuple[str, ...]:
-    from theory_checks.instances import SUITES
+    from theory_checks.instances.suites import LARGE_SUITE, SUITES
 
-    return _among("suite", SUITES, value)
+    return _among("suite", [*SUITES, LARGE_SUITE], value)
 
 
 def _effort(value: str) -> str:
@@ -171,7 +172,7 @@ class Options:
         alias="suite",
         default=(),
         converter=_suites,
-        metadata=_flag(INSTANCES, "S", "ordinary, edge, hard (the default three) or extreme"),
+        metadata=_flag(INSTANCES, "S", "ordinary, edge, hard, large (the default four) or extreme"),
     )
     effort: str = field(
         default="standard",
@@ -270,7 +271,7 @@ class Options:
             raise unknown("option", name, dict.fromkeys(known.values()))
         given = {known[name]: value for name, value in keywords.items() if value is not None}
         if not (given.get("suite") or given.get("data")):
-            given["suite"] = ("ordinary", "edge", "hard")
+            given["suite"] = DEFAULT_SUITES
         return cls(**given)
 
     def plain(self) -> dict[str, Any]:

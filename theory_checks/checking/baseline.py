@@ -36,8 +36,11 @@ class Baseline:
         self._known: dict[str, dict[str, list[KnownFailure]]] = defaultdict(dict)
         """By check and then by the fingerprint of the instance."""
         self._results: dict[str, Result] = {}
+        self._reached: set[str] | None = None
+        """The rungs that there is something to compare with on. None if there is no other side."""
         if report is None:
             return
+        self.add_reached(rung for result in report.results for rung in result.reached)
         for result in report.results:
             self._results[result.id] = result
             self.add(result.id, _known_failures(result))
@@ -52,11 +55,16 @@ class Baseline:
         for known in failures:
             self._known[check].setdefault(known.instance, []).append(known)
 
+    def add_reached(self, rungs: Iterable[str]) -> None:
+        self._reached = {*(self._reached or ()), *rungs}
+
     def standing(self, failure: Failure, code: Code | None = None) -> Standing:
         """`code` is what ran now."""
         trial, now = failure.finding.trial, failure.finding.known
         if before := self._known[failure.result_id].get(now.instance):
             return Standing.KNOWN if any(_covers(k, now) for k in before) else Standing.NEW
+        if trial.rung and self._reached is not None and trial.rung not in self._reached:
+            return Standing.UNPOSED
         if self._report is None:
             return Standing.NEW
         if _first_edition(failure.finding) > self._report.edition:

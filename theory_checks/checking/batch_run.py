@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from theory_checks.checking.batches import ROUND, Batch
+from theory_checks.checking.climb import Climb
 from theory_checks.checking.tally import PASSES_KEPT, UNDECIDED_SHARE, Tally
 from theory_checks.diagnosis.shared_properties import shared_properties
 from theory_checks.diagnosis.shrink import CLEAR
@@ -46,7 +47,7 @@ class BatchRun:
     ) -> None:
         self.batch, self.judge, self.family = batch, judge, family
         self.advance = advance
-        self.tally = Tally(batch.id, notes=list(batch.notes))
+        self.tally = Tally(batch.id, notes=list(batch.notes), may_be_empty=batch.may_be_empty)
         self.inputs = Tally(INPUTS)
         """Whether the same calls left their inputs alone."""
         self._cost = self._overruns = 0
@@ -64,6 +65,8 @@ class BatchRun:
         if batch.id == SAVED:
             # A saved sequence of calls was found in a new process, and needs one again.
             findings = ((judge.ask_afresh if t.earlier else judge.ask)(t) for t in trials)
+        elif batch.ascent:
+            findings = Climb(batch.ascent, judge, self.family, self.tally).findings(self._admitted)
         elif batch.is_brief:
             findings = self._within_a_brief_limit(trials)
         else:

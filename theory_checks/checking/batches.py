@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
+from theory_checks.checking import steps
 from theory_checks.checking.checks import CHECKS
 from theory_checks.instances import Family, corpus
 from theory_checks.instances.series import SERIES
+from theory_checks.instances.suites import LARGE_SUITE
 from theory_checks.judging.check import PLAIN, TIMELY_SUITES, Check
 from theory_checks.judging.trial import Trial
-from theory_checks.options import Options
+from theory_checks.options import DEFAULT_SUITES, Options
 from theory_checks.records.report import is_suite, suite_id
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Description
@@ -39,6 +41,10 @@ class Batch:
     is_brief: bool = False
     """Whether its time limit is cut to a little more than an easy instance takes."""
     notes: tuple[str, ...] = ()
+    ascent: steps.Ascent | None = None
+    """Rungs of the suite `large`, in place of a part of the corpus."""
+    may_be_empty: bool = False
+    """Whether it may check nothing, since the user did not ask for it."""
 
     @property
     def size(self) -> int:
@@ -47,7 +53,8 @@ class Batch:
     @property
     def shares_hangs(self) -> bool:
         """Such batches pass on what they learn of hangs and crashes, so they share a process."""
-        return not self.part and self.given is None and {*self.suites} <= {*TIMELY_SUITES}
+        is_of_the_corpus = self.given is None and self.ascent is None
+        return not self.part and is_of_the_corpus and {*self.suites} <= {*TIMELY_SUITES}
 
     def trials(self, family: Family, convention: Convention) -> Iterator[Trial]:
         if self.given is not None:
@@ -75,16 +82,26 @@ def batches_for(
         Batch(suite_id(s), round(CORPUS[s] * share), (s,), rounds=16 if part else 1, part=part)
         for part in range(parts)
         for s in options.suites
+        if s in CORPUS
     ]
+    large = []
+    if LARGE_SUITE in options.suites:
+        ascent = steps.of_the_suite(options, description, convention)
+        batch = Batch(suite_id(LARGE_SUITE), len(ascent.steps), ascent=ascent)
+        large.append(replace(batch, may_be_empty=options.suites == DEFAULT_SUITES))
     scale = 5 if options.effort == "thorough" else max(share, 0.5)
     for check in CHECKS.values():
         is_declared = check.id in options.capabilities
         suites = tuple(suite for suite in check.suites if suite in options.suites)
         is_covered = check.option in (*family.options, *convention.built_in)
-        if suites and not is_covered and (is_declared or check.applies(description, family)):
+        if not is_covered and (is_declared or check.applies(description, family)):
             optional = not is_declared and (check.is_capability or check.option is not None)
-            batches.append(Batch(check.id, round(check.count * scale), suites, check, optional))
+            if suites:
+                batches.append(Batch(check.id, round(check.count * scale), suites, check, optional))
+            if large and (ascent := steps.of_a_check(check, family, options, optional)).steps:
+                large.insert(-1, Batch(check.id, len(ascent.steps), check=check, ascent=ascent))
     # Last, since a timeout there costs the solver its process, and perhaps what it has compiled.
+    batches += large
     for series in SERIES:
         if series.suite in options.suites:
             trials = tuple(

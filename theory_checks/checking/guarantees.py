@@ -40,8 +40,8 @@ def claim_results(family: Family, tallies: Iterable[Tally], accuracy: float) -> 
 
 def lost_guarantee(finding: Finding, accuracy: float) -> str:
     """The weightiest claim that this wrong answer breaks, with both its sides."""
-    problem, best = finding.problem, finding.problem.reference
-    if not (best and finding.w is not None and _sample([finding])):
+    problem = finding.problem
+    if not (finding.w is not None and _sample([finding]) and (best := problem.reference)):
         return ""
     truth = problem.truth_behind(best.w)
     for id, outcome in claims_on_answer(problem, truth, finding.w, accuracy).items():
@@ -64,8 +64,11 @@ def _sample(findings: Sequence[Finding]) -> list[Finding]:
     usable = [
         f
         for f in findings
-        if f.w is not None and f.problem.X.size <= LARGEST and f.verdict is not Verdict.ERROR
+        if f.w is not None
+        and f.problem.n * f.problem.d <= LARGEST
+        and f.verdict is not Verdict.ERROR
         if f.trial.judges_optimum
+        and not f.trial.rung
         and not (f.trial.check.call.is_path or f.trial.check.finest_accuracy)
     ]
     return sorted(usable, key=promise, reverse=True)[:SAMPLE]

@@ -17,7 +17,7 @@ def in_check(result: Result, tally: Tally) -> str | None:
             cases = "1 saved case was" if count == 1 else f"{count} saved cases were"
             return f"{cases} not decided{why}"
     elif is_suite(result.id):
-        if not total:
+        if not (total or tally.may_be_empty):
             return f"{result.id} checked nothing{why}"
         if result.inconclusive > UNDECIDED_SHARE * total:
             return f"{result.inconclusive} of {total} in {result.id} are inconclusive{why}"

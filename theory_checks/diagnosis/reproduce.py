@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from theory_checks.diagnosis.shrink import CALLS, shrink
+from theory_checks.diagnosis.shrink import CALLS, no_longer_sparse, shrink
 from theory_checks.instances import Family
 from theory_checks.judging.finding import Failure, Finding
 from theory_checks.judging.judge import Judge
@@ -19,7 +19,7 @@ def reproduced(
 ) -> Finding | None:
     """The failure shrunk, and then confirmed in a new process, as a replay will have it."""
     first = failure.finding
-    shrunk = partial(shrink, judge, keep_columns=bool(family.columns) or family.block > 1)
+    shrunk = partial(shrink, judge, keep_columns=_keeps_columns(family))
     calls = RESTARTS if first.reply.trouble is Trouble.DIED else CALLS
     small = first if first.trial.saved_as else shrunk(first, is_wanted, calls)
     if (again := judge.ask_afresh(small.trial)).symptom == first.symptom:
@@ -28,6 +28,18 @@ def reproduced(
     found = again if again.symptom == first.symptom else with_its_history(judge, failure)
     # Every call now takes a new process, in which a cure could not be tried without a mark.
     return found and shrunk(found, lambda _: True, RESTARTS, afresh=True)
+
+
+def held_densely(judge: Judge, family: Family, failure: Failure) -> Failure:
+    """A failure on a huge sparse X as one on a part of it, unless it needs so much of X."""
+    if not failure.finding.problem.is_sparse:
+        return failure
+    smaller = no_longer_sparse(judge, failure.finding, _keeps_columns(family))
+    return replace(failure, finding=smaller)
+
+
+def _keeps_columns(family: Family) -> bool:
+    return bool(family.columns) or family.block > 1
 
 
 def with_its_history(judge: Judge, failure: Failure) -> Finding | None:

@@ -18,6 +18,7 @@ from theory_checks.numerics.simplifying import (
     without_a_part,
 )
 from theory_checks.problems import Problem
+from theory_checks.problems.base import SMALL_COLUMNS, SMALL_ROWS
 
 Edit = Callable[[Problem], Problem]
 
@@ -33,8 +34,13 @@ def simplifications(finding: Finding, keep_columns: bool) -> Iterator[Edit]:
             yield methodcaller("select_alike", few, kept)
         yield methodcaller("select_alike", rows, kept)
     yield _triangular
-    selections = [] if keep_columns else [(rows, kept) for kept in without_a_part(problem.d)]
-    for selection in selections + [(kept, columns) for kept in without_a_part(problem.n)]:
+    selections = []
+    # A side that is still long has been bisected, and is at the threshold of the fault.
+    if not keep_columns and problem.d <= SMALL_COLUMNS:
+        selections += [(rows, kept) for kept in without_a_part(problem.d)]
+    if problem.n <= SMALL_ROWS:
+        selections += [(kept, columns) for kept in without_a_part(problem.n)]
+    for selection in selections:
         yield methodcaller("select_alike", *selection)
         yield methodcaller("select", *selection)
     for rounding in ROUNDINGS:
@@ -66,16 +72,22 @@ def at_unit_size(problem: Problem) -> Problem:
     return in_units(1 / unit_of(problem.X), 1 / unit_of(problem.y), problem)
 
 
-def _most_wrong_columns(finding: Finding) -> Iterator[Indices]:
-    """The few columns at which the answer is most wrong, then all that it or the optimum uses."""
+def columns_by_error(finding: Finding) -> tuple[Indices, int]:
+    """The columns from the most wrong down, and how many the answer or the optimum uses."""
     best, X = finding.problem.reference, finding.problem.X
     if best is None:
-        return
+        return np.zeros(0, dtype=np.intp), 0
     got = best.w if finding.w is None else np.nan_to_num(finding.w, posinf=0, neginf=0)
     with np.errstate(over="ignore", invalid="ignore"):
         weight = (np.abs(got - best.w) + 1e-6 * np.abs(best.w)).reshape(len(got), -1).sum(axis=1)
         order = np.argsort(-weight * column_norms(X), kind="stable")
-    for count in sorted({1, 2, 3, int(np.count_nonzero(weight)) or 1}):
+    return order, int(np.count_nonzero(weight))
+
+
+def _most_wrong_columns(finding: Finding) -> Iterator[Indices]:
+    """The few columns at which the answer is most wrong, then all that it or the optimum uses."""
+    order, used = columns_by_error(finding)
+    for count in sorted({1, 2, 3, used or 1}):
         if count < len(order):
             yield np.sort(order[:count])
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from theory_checks.instances.family import Family
-from theory_checks.numerics.arrays import Array, Indices
+from theory_checks.numerics.arrays import Array, Indices, is_sparse
 
 
 @dataclass
@@ -50,6 +50,8 @@ class Draft:
 
 
 def dot(A: Array, v: Array) -> Array:
+    if is_sparse(A):  # SciPy sums in the order of storage
+        return np.asarray(A @ v)
     return np.asarray(np.add.reduce(A * v, axis=-1))
 
 

@@ -5,11 +5,13 @@ Baselines store their ids, so an id never changes. `reports.properties` has the 
 
 import numpy as np
 
-from theory_checks.numerics.arrays import Array, column_norms
+from theory_checks.numerics.arrays import Array, Sparse, column_norms, is_sparse, real_array
 from theory_checks.problems import Problem
 
 SCALES = ("large-x", "large-y", "small-x", "small-y")
 PAIRWISE_COLUMNS = 1_000
+"""Only this many columns are compared with each other."""
+MANY_ENTRIES, PAIRWISE_AMONG_MANY = 100_000, 200
 
 
 def properties_of(problem: Problem) -> list[str]:
@@ -21,20 +23,26 @@ def properties_of(problem: Problem) -> list[str]:
 def _of_data(X: Array, y: Array) -> dict[str, object]:
     lengths = column_norms(X)
     used = lengths[lengths > 0]
-    unit = (X[:, lengths > 0] / used)[:, :PAIRWISE_COLUMNS]
-    cosines = np.abs(np.triu(unit.T @ unit, 1))
+    n, d = X.shape
+    is_big = n * d > MANY_ENTRIES
+    compared = np.flatnonzero(lengths)[: PAIRWISE_AMONG_MANY if is_big else PAIRWISE_COLUMNS]
+    unit = X[:, compared] / lengths[compared]
+    products = real_array(unit.T @ unit, "X")
+    cosines = np.abs(np.triu(products, 1))
+    rank = np.linalg.matrix_rank(products if is_big else unit) if used.size else 0
+    low, high = (real_array(ends, "X").ravel() for ends in (X.min(axis=0), X.max(axis=0)))
     i, j = np.nonzero(cosines > 1 - 1e-12)
-    x_size, y_size = np.abs(X).max(), np.abs(y).max()
+    x_size, y_size = max(high.max(), -low.min()), np.abs(y).max()
     return {
         "zero-column": not lengths.all(),
         "zero-y": not y_size,
         "duplicate-columns": np.isclose(used[i], used[j], atol=0).any(),
-        "constant-column": len(X) > 1 and ((X[0] == X).all(axis=0) & (lengths > 0)).any(),
+        "constant-column": n > 1 and ((low == high) & (lengths > 0)).any(),
         "constant-y": (y == y[0]).all(),
-        "zero-row": not X.any(axis=1).all(),
-        "repeated-rows": len({row.tobytes() for row in X}) < len(X),
+        "zero-row": not (X != 0).sum(axis=1).all(),
+        "repeated-rows": _distinct_rows(X) < n,
         "proportional-columns": i.size,
-        "dependent-columns": unit.size and np.linalg.matrix_rank(unit) < unit.shape[1],
+        "dependent-columns": used.size > n or rank < len(compared),
         "small-x": 0 < x_size < 0.05,
         "large-x": x_size > 50,
         "small-y": 0 < y_size < 0.05,
@@ -44,13 +52,20 @@ def _of_data(X: Array, y: Array) -> dict[str, object]:
     }
 
 
+def _distinct_rows(X: Array | Sparse) -> int:
+    if not is_sparse(X):
+        return len({row.tobytes() for row in X})
+    rows: Sparse = X.tocsr()  # type: ignore[union-attr]
+    parts = map(slice, rows.indptr[:-1], rows.indptr[1:])
+    return len({(rows.indices[part].tobytes(), rows.data[part].tobytes()) for part in parts})
+
+
 def _of_optimum(problem: Problem) -> dict[str, object]:
-    best = problem.reference
-    if best is None or problem.y.ndim > 1:
+    if problem.y.ndim > 1 or (best := problem.reference) is None:
         return {}
     X, y = problem.X, problem.y
     if problem.intercept:
-        X, y = X - X.mean(axis=0), y - y.mean()
+        X, y = X if problem.is_sparse else X - X.mean(axis=0), y - y.mean()
     start, sizes = y @ X, np.abs(best.w)
     strength, active = np.abs(start), sizes > 1e-9 * sizes.max()
     return problem.level_properties(active, strength) | {
@@ -64,7 +79,7 @@ def _of_optimum(problem: Problem) -> dict[str, object]:
         "first-feature-active": active[0],
         "tiny-coefficients": active.any() and sizes[active].min() < 1e-3,
         "huge-coefficients": sizes.max() > 1e3,
-        **{f"active-over-{k}": active.sum() > k for k in (100, 50, 20, 10, 5)},
+        **{f"active-over-{k}": active.sum() > k for k in (500, 100, 50, 20, 10, 5)},
         "several-active-features": active.sum() > 1,
     }
 
@@ -75,7 +90,7 @@ def _has_ties(values: Array) -> bool:
 
 
 def _of_size(n: int, d: int) -> dict[str, object]:
-    steps = (256, 200, 128, 100, 64, 50, 32, 20, 16, 10)
+    steps = (65536, 10000, 4096, 1000, 512, 256, 200, 128, 100, 64, 50, 32, 20, 16, 10)
     return {
         "one-row": n == 1,
         "one-column": d == 1,

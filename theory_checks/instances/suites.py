@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from theory_checks.numerics.arrays import Array, column_norms
+from theory_checks.numerics.arrays import Array, column_norms, real_array
 from theory_checks.problems import Problem
 from theory_checks.problems.reduction import Reduction
+
+COMPARED_COLUMNS = 600
+"""Of a wider X, only these first columns are held to the bounds."""
 
 
 class Size(NamedTuple):
@@ -49,7 +52,8 @@ class Suite:
     def admits_design(self, problem: Problem) -> bool:
         if self.condition is None:
             return True
-        X, weights = problem.X, problem.sample_weight
+        X, weights = problem.X[:, :COMPARED_COLUMNS], problem.sample_weight
+        X = real_array(X, "X")
         if problem.intercept or weights is not None:
             X = np.asarray(Reduction(X, np.zeros(problem.n), problem.intercept, weights, 0.0).A)
         return _is_fair(X, self.condition)
@@ -109,3 +113,11 @@ SUITES = {
         ),
     )
 }
+"""Those whose instances are drawn."""
+LARGE_SUITE = "large"
+"""Its instances are the rungs of `ladder`."""
+
+
+def bounds_of(suite: str) -> Suite:
+    """The suite whose bounds apply to an instance. One that is not drawn borrows the widest."""
+    return SUITES.get(suite, SUITES["hard"])

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from theory_checks.judging.assess import assess
+from theory_checks.judging.check import TIMELY_SUITES
 from theory_checks.judging.finding import Finding
 from theory_checks.judging.trial import Trial
 from theory_checks.solvers.convention import Convention
@@ -12,6 +13,7 @@ from theory_checks.solvers.messages import Reply, Trouble
 from theory_checks.solvers.process.runners import Runner
 
 REMEMBERED_CALLS = 3_000
+STOPPED = (Trouble.TIMED_OUT, Trouble.OUT_OF_MEMORY)
 
 
 class Judge:
@@ -69,13 +71,14 @@ class Judge:
 
     def _send(self, trial: Trial) -> None:
         self._cut_short: Reply | None = None
-        self._may_overrun = trial.limit is not None
+        # Being slow where a right solver may be is no sign of a hang, and ends no other check.
+        self._may_overrun = trial.limit is not None or trial.suite not in TIMELY_SUITES
         for call in (*trial.earlier, trial):
             if len(self.history) == REMEMBERED_CALLS:
                 self.history = self.history[REMEMBERED_CALLS // 2 :]
             self.history.append(call)
             self.runner.send(call.request(self.convention), self.convention)
-            if call is not trial and (reply := self.runner.receive()).trouble is Trouble.TIMED_OUT:
+            if call is not trial and (reply := self.runner.receive()).trouble in STOPPED:
                 self._cut_short = reply
                 return
 

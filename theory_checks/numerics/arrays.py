@@ -12,10 +12,15 @@ from theory_checks.errors import InputError
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Sparse = Any
+"""A SciPy sparse array. SciPy is slow to import, so its types are not named."""
 
 EPS = 2.0**-52
 LARGEST = 1e60
 """Beyond this size, or below its reciprocal, products of squares leave the range of float64."""
+MAX_ENTRIES = 200_000_000
+MAX_STORED = 50_000_000
+"""Of a sparse matrix: its rows, its columns and its stored entries together."""
 CHOLESKY_FROM = 220
 """From this many columns, halving the work of a solve repays the import of scipy."""
 
@@ -31,6 +36,38 @@ def real_array(values: ArrayLike, name: str) -> Array:
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"{name} must be a rectangular array of real numbers")
+
+
+def is_sparse(values: object) -> bool:
+    return hasattr(values, "tocsc")
+
+
+def sparse_array(values: Sparse, name: str) -> Sparse:
+    """A read-only float64 copy in CSC form, with sorted indices and no zeros or repeats stored."""
+    from scipy import sparse
+
+    if (stored := values.nnz + sum(values.shape)) > MAX_STORED:
+        raise InputError(
+            f"the sparse {name} has {stored:,} rows, columns and stored entries, "
+            f"which is past the limit of {MAX_STORED:,}"
+        )
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be a rectangular array of real numbers")
+    matrix = sparse.csc_array(values, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    if (bad := np.flatnonzero(~np.isfinite(matrix.data))).size:
+        where = [int(axis[bad[0]]) for axis in matrix.tocoo().coords]
+        raise InputError(f"{name} has NaN or infinity at index {where}")
+    matrix.data.setflags(write=False)
+    return matrix
+
+
+def refuse_large(shape: tuple[int, ...], limit: int = MAX_ENTRIES, what: str = "a design") -> None:
+    if len(shape) == 2 and shape[0] * shape[1] > limit:
+        raise InputError(
+            f"{what} of {shape[0]:,} × {shape[1]:,} is past the limit of {limit:,} entries"
+        )
 
 
 def checked_size(array: Array, name: str) -> float:
@@ -123,8 +160,8 @@ def solve_definite(matrix: Array, right: Array) -> Array:
     return np.asarray(solution)
 
 
-def column_norms(X: Array) -> Array:
-    squares: Array = np.einsum("ij,ij->j", X, X)
+def column_norms(X: Array | Sparse) -> Array:
+    squares: Array = (X * X).sum(axis=0) if is_sparse(X) else np.einsum("ij,ij->j", X, X)
     return np.sqrt(squares)
 
 

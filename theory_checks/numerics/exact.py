@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from theory_checks.numerics.arrays import Array
+from theory_checks.numerics.arrays import Array, Sparse, is_sparse
 
 Rationals = NDArray[Any]
 """An array of `Fraction`."""
@@ -60,15 +60,17 @@ def residual(X: Array, w: Array, y: Array) -> tuple[Integers, Fraction]:
 def _product(X: Array, w: Array) -> tuple[Integers, Fraction]:
     """Large arrays are cut into slices of so few bits that BLAS multiplies them exactly."""
     used = np.flatnonzero(w.reshape(len(w), -1).any(axis=1))
-    if 0 < len(X) * w[used].size <= FEW_PRODUCTS:
+    n = X.shape[0]
+    if 0 < n * w[used].size <= FEW_PRODUCTS and not is_sparse(X):
         (left, left_unit), (right, right_unit) = integers(X[:, used]), integers(w[used])
         return left @ right, left_unit * right_unit
     bits = (53 - len(used).bit_length()) // 2
     w_slices = list(_slices(w[used], bits))
-    total, lowest = np.zeros((len(X), *w.shape[1:]), dtype=object), 0
-    rows = max(1, BLOCK_ENTRIES // max(1, len(used)))
-    for start in range(0, len(X), rows):
-        for A, e in _slices(X[start : start + rows, used], bits):
+    total, lowest = np.zeros((n, *w.shape[1:]), dtype=object), 0
+    rows = n if is_sparse(X) else max(1, BLOCK_ENTRIES // max(1, len(used)))
+    slices = _sparse_slices if is_sparse(X) else _slices
+    for start in range(0, n, rows):
+        for A, e in slices(X[start : start + rows, used], bits):
             for v, f in w_slices:
                 if e + f < lowest:
                     total, lowest = total << (lowest - e - f), e + f
@@ -84,6 +86,11 @@ def _slices(values: Array, bits: int) -> Iterator[tuple[Array, int]]:
         whole = np.trunc(np.ldexp(values, -exponent))
         yield whole, exponent
         values = values - np.ldexp(whole, exponent)
+
+
+def _sparse_slices(values: Sparse, bits: int) -> Iterator[tuple[Sparse, int]]:
+    for whole, exponent in _slices(values.data, bits):
+        yield type(values)((whole, values.indices, values.indptr), values.shape), exponent
 
 
 def rank(matrix: Rationals) -> int:

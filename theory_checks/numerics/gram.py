@@ -4,6 +4,7 @@ import numpy as np
 
 from theory_checks.numerics.arrays import Array, Indices
 from theory_checks.numerics.design import Design
+from theory_checks.numerics.sparse_design import SparseImplicit
 
 ALL_AT_ONCE = 1_500_000
 """Up to this many multiplications, the whole Gram matrix costs less than keeping track of parts."""
@@ -69,6 +70,21 @@ class PartialGram:
         self.gram = gram
 
 
-def gram_of(A: Design, t: Array) -> WholeGram | PartialGram:
+class SparseGram:
+    """Each block is computed anew, which costs less than holding sparse columns densely."""
+
+    def __init__(self, A: SparseImplicit, t: Array) -> None:
+        self.A, self.t, self.target = A, t, t @ A
+
+    def correlations(self, v: Array) -> Array:
+        return (self.t - self.A @ v) @ self.A
+
+    def block(self, columns: Indices) -> Array:
+        return self.A.gram(columns)
+
+
+def gram_of(A: Design, t: Array) -> WholeGram | PartialGram | SparseGram:
+    if isinstance(A, SparseImplicit) and A.tasks == 1:
+        return SparseGram(A, t)
     n, d = A.shape
     return WholeGram(np.asarray(A), t) if n * d * d <= ALL_AT_ONCE else PartialGram(A, t)

@@ -9,6 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from numpy.typing import ArrayLike
 from theory_checks.errors import InputError, Uncertified
 from theory_checks.numerics.arrays import (
     LARGEST,
+    MAX_ENTRIES,
     Array,
     Indices,
     Mask,
@@ -24,18 +26,24 @@ from theory_checks.numerics.arrays import (
     column_norms,
     finite_array,
     frozen,
+    is_sparse,
     nonnegative,
     norm,
     real_array,
+    refuse_large,
     refuse_non_matrix,
+    sparse_array,
 )
+from theory_checks.numerics.design import Design
 from theory_checks.outcome import Breach, Verdict
 from theory_checks.problems.certificate import Certificate, Intercept, Solution, abridged
 from theory_checks.problems.penalties import L1, Penalty
+from theory_checks.problems.reduction import LARGE
 
-MAX_ENTRIES = 200_000_000
 COPIED_ENTRIES = 250_000
 """A larger X is used in place, and watched for changes."""
+SMALL_ROWS, SMALL_COLUMNS = 200, 500
+"""The corpus ends here. Past it, work that grows faster than X does is avoided."""
 FINEST_ACCURACY = 1e-12
 """Below this, rounding in float64 would decide the verdict."""
 
@@ -62,6 +70,8 @@ class Problem(ABC):
     """What else it may have: options of the objective, and "noise" if y need not equal Xw."""
     reference_accuracy = 1e-9
     max_entries = MAX_ENTRIES
+    keeps_sparse: ClassVar[bool] = False
+    """Whether a large SciPy sparse X stays sparse. Any other is made dense."""
 
     # A form that takes one of these parts sets it on the instance.
     intercept = weighted_ridge = False
@@ -70,12 +80,22 @@ class Problem(ABC):
     ridge = 0.0
 
     def __init__(self, X: ArrayLike, y: ArrayLike, *, responses: bool = False) -> None:
-        refuse_large(getattr(X, "shape", ()), self.max_entries)
-        X, y = real_array(X, "X"), finite_array(y, "y")
-        refuse_non_matrix(X)
-        borrowed = X.size > COPIED_ENTRIES and X.flags.forc
-        self.X = X if borrowed else frozen(X)
-        self._X_size = checked_size(self.X, "X")
+        shape = getattr(X, "shape", ())
+        is_large = len(shape) == 2 and math.prod(shape) > LARGE
+        self.is_sparse = self.keeps_sparse and is_sparse(X) and is_large
+        """If so, X is a `scipy.sparse.csc_array`."""
+        if self.is_sparse:
+            matrix, y, borrowed = sparse_array(X, "X"), finite_array(y, "y"), False
+            self.X: Array = matrix
+            self.X_size = checked_size(matrix.data, "X") if matrix.nnz else 0.0
+        else:
+            refuse_large(shape, self.max_entries)
+            X, y = real_array(X, "X"), finite_array(y, "y")
+            refuse_non_matrix(X)
+            borrowed = X.size > COPIED_ENTRIES and X.flags.forc
+            self.X = X if borrowed else frozen(X)
+            self.X_size = checked_size(self.X, "X")
+        X = self.X
         self.n: int = X.shape[0]
         self.d: int = X.shape[1]
         if y.shape[:1] != (self.n,) or y.ndim > 2 or not (responses or y.size == self.n):
@@ -102,6 +122,10 @@ class Problem(ABC):
             )
 
     @property
+    def is_large(self) -> bool:
+        return self.n > SMALL_ROWS or self.d > SMALL_COLUMNS
+
+    @property
     @abstractmethod
     def scale(self) -> float:
         """The objective's natural size: an answer may miss the optimum by accuracy × scale."""
@@ -117,6 +141,10 @@ class Problem(ABC):
     @abstractmethod
     def _methods(self) -> Iterator[Method]:
         """Ways to a solution, the fastest first. None of them is trusted."""
+
+    def _shortcuts(self) -> Iterator[Method]:
+        """Ways to try before those, which pay only on some problems."""
+        return iter(())
 
     @abstractmethod
     def _judge(self, w: Array, b: Intercept | None, accuracy: float) -> Certificate: ...
@@ -146,9 +174,14 @@ class Problem(ABC):
         """The design and the response, with any intercept, sample weights and ridge folded in."""
         return self.X, self.y
 
+    @property
+    def unformed(self) -> tuple[Design, Array]:
+        """`plain`, for those who only multiply by the design, which may be too large to form."""
+        return self.plain
+
     def correlations(self, w: Array) -> Array:
         """Xᵀ(y − Xw)/N, of the `plain` data."""
-        A, t = self.plain
+        A, t = self.unformed
         return np.asarray((t - A @ w.ravel()) @ A / self.n)
 
     def best_intercept(self, w: Array) -> Intercept:
@@ -295,7 +328,7 @@ class Problem(ABC):
         return min(tried, key=lambda found: found.gap, default=None)
 
     def _attempts(self) -> Iterator[Solution]:
-        for method in self._methods():
+        for method in chain(self._shortcuts(), self._methods()):
             try:
                 with np.errstate(all="ignore"):
                     found = method()
@@ -377,13 +410,6 @@ def valid_accuracy(accuracy: float) -> float:
     if not FINEST_ACCURACY <= accuracy < 1:
         raise InputError(f"accuracy must be from {FINEST_ACCURACY:g} to below 1, not {accuracy:g}")
     return accuracy
-
-
-def refuse_large(shape: tuple[int, ...], limit: int = MAX_ENTRIES) -> None:
-    if len(shape) == 2 and shape[0] * shape[1] > limit:
-        raise InputError(
-            f"a design of {shape[0]:,} × {shape[1]:,} is past the limit of {limit:,} entries"
-        )
 
 
 def _fingerprint(X: Array) -> Array:

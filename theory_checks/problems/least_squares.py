@@ -24,10 +24,11 @@ from theory_checks.numerics.arrays import (
     checked_size,
     frozen,
     norm,
+    refuse_large,
     weights_array,
 )
 from theory_checks.outcome import AtMost, Breach, Verdict
-from theory_checks.problems.base import Problem, refuse_large
+from theory_checks.problems.base import Method, Problem
 from theory_checks.problems.certificate import UNDECIDED, Certificate, Intercept, Solution
 from theory_checks.problems.loss import lam_factor
 from theory_checks.problems.penalties.base import MAX_COUPLED
@@ -35,7 +36,7 @@ from theory_checks.problems.reduction import Reduction
 
 NEGLIGIBLE = 1e-3
 """An answer whose own gap is this small a part of the allowance needs no reference."""
-LOOKS_FROM_AN_ANSWER, LOOKS_FOR_A_REFERENCE = 15, 500
+LOOKS_FROM_AN_ANSWER, LOOKS_FOR_A_SHORTCUT, LOOKS_FOR_A_REFERENCE = 15, 100, 500
 
 
 class Dual(NamedTuple):
@@ -47,6 +48,8 @@ class Dual(NamedTuple):
 
 class LeastSquares(Problem):
     """A problem whose loss is Σ sᵢ(yᵢ − xᵢᵀw − b)²/(2Σs) + ridge·Σ uⱼwⱼ²/2."""
+
+    keeps_sparse = True
 
     def __init__(
         self,
@@ -117,6 +120,10 @@ class LeastSquares(Problem):
         return np.asarray(self._reduced.A), self._reduced.t
 
     @property
+    def unformed(self) -> tuple[design.Design, Array]:
+        return self._reduced.A, self._reduced.t
+
+    @property
     def counted_rows(self) -> Mask:
         """The rows of `plain`, less those of the samples whose weight is 0."""
         return self._reduced.counted
@@ -134,7 +141,9 @@ class LeastSquares(Problem):
     @cached_property
     def _design_size(self) -> float:
         """‖A‖_F. Rounding adds about 2·EPS of this, at most, to A times a unit vector."""
-        return self._X_size if self._reduced.trivial else norm(self._reduced.lengths)
+        if self.is_sparse and self.intercept:  # its means are taken off after each product
+            return 3 * norm(self._reduced.lengths)
+        return self.X_size if self._reduced.trivial else norm(self._reduced.lengths)
 
     @property
     def _too_wide_to_factor(self) -> bool:
@@ -226,9 +235,15 @@ class LeastSquares(Problem):
         )
         return map(self._solution, islice(points, looks))
 
-    def _descended(self, v: Array) -> Solution:
+    def _shortcuts(self) -> Iterator[Method]:
+        """Newton's method on groups takes seconds at sizes that descent often ends in a moment."""
+        has_groups = self.y.ndim > 1 or getattr(self.penalty, "has_closed_form_prox", False)
+        if has_groups and self.is_large and self.level:
+            yield lambda: self._descended(np.zeros(self.w_shape).ravel(), LOOKS_FOR_A_SHORTCUT)
+
+    def _descended(self, v: Array, looks: int = LOOKS_FOR_A_REFERENCE) -> Solution:
         found = self._solution(v)
-        path = self._descent(v, LOOKS_FOR_A_REFERENCE)
+        path = self._descent(v, looks)
         while not self._is_certified(found) and (further := next(path, None)):
             found = further
         return found

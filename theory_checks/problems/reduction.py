@@ -8,13 +8,22 @@ from functools import cached_property
 
 import numpy as np
 
-from theory_checks.numerics import design, exact
-from theory_checks.numerics.arrays import EPS, Array, Mask, column_norms, frozen, norm
+from theory_checks.numerics import design, exact, sparse_design
+from theory_checks.numerics.arrays import (
+    EPS,
+    Array,
+    Mask,
+    column_norms,
+    frozen,
+    is_sparse,
+    norm,
+    real_array,
+)
 from theory_checks.numerics.design import Design, Implicit
 from theory_checks.problems.certificate import Intercept
 
 LARGE = 4_000_000
-"""Past this many entries, A is never formed."""
+"""Past this many entries, A is never formed, and a sparse X is not made dense."""
 INDEPENDENT = 1e-10
 """Columns with a smaller relative singular value than this may be dependent."""
 EXACT_RANK_ENTRIES = 5_000
@@ -38,10 +47,11 @@ class Reduction:
     ) -> None:
         self.X, self.y, self.intercept, self.weights, self.ridge = X, y, intercept, weights, ridge
         self.ridge_weights = np.ones(X.shape[1]) if ridge_weights is None else ridge_weights
-        self.ridge_roots = (len(X) * ridge) ** 0.5 * np.sqrt(self.ridge_weights)
-        self.n = len(X)
+        self.ridge_roots = (X.shape[0] * ridge) ** 0.5 * np.sqrt(self.ridge_weights)
+        self.n: int = X.shape[0]
         self.tasks: int = y.size // self.n
-        self.trivial = not (intercept or weights is not None or ridge or self.tasks > 1)
+        has_options = intercept or weights is not None or ridge or self.tasks > 1
+        self.trivial = not (has_options or is_sparse(X))
         self.A: Design = X
         self.t = y
         if not self.trivial:
@@ -57,10 +67,13 @@ class Reduction:
         self.shares = weights / weights.sum()
         self.roots = weights if self.weights is None else np.sqrt(n * self.shares)
         self.x_means, self.y_means = np.zeros(d), np.zeros(self.tasks)
+        means, implicit = design.column_means, Implicit
+        if is_sparse(self.X):
+            means, implicit = sparse_design.column_means, sparse_design.SparseImplicit
         if self.intercept:
-            self.x_means = design.column_means(self.X, self.shares)
+            self.x_means = means(self.X, self.shares)
             self.y_means = design.column_means(Y, self.shares)
-        self.A = Implicit(self.X, self.x_means, self.roots, self.ridge_roots, self.tasks)
+        self.A = implicit(self.X, self.x_means, self.roots, self.ridge_roots, self.tasks)
         self.t = self._padded((Y - self.y_means) * self.roots[:, None])
         self.t.setflags(write=False)
 
@@ -171,7 +184,7 @@ class Reduction:
         rank_of_rest = rank // self.tasks - int((features & has_ridge).sum())
         if rank_of_rest < 0:
             return False
-        X = self.X[:, features & ~has_ridge]
+        X = real_array(self.X[:, features & ~has_ridge], "X")
         X = X if self.weights is None else X[self.weights > 0]
         X = np.c_[X, np.ones(len(X))] if self.intercept else X
         X = _distinct_rows(_distinct_rows(X).T)

@@ -11,6 +11,7 @@ from itertools import permutations
 import numpy as np
 
 from theory_checks.numerics.arrays import Array, column_norms, norm
+from theory_checks.numerics.design import Design
 from theory_checks.problems import Penalized, Problem
 from theory_checks.problems.base import FINEST_ACCURACY
 from theory_checks.problems.certificate import Certificate, Intercept
@@ -73,12 +74,13 @@ def _gradient_step(
     problem: LeastSquares, w: Array, b: Intercept | None
 ) -> tuple[Array, Intercept | None]:
     """One step of the textbook method, which does not centre, and has b as one more coefficient."""
-    A, t = problem.plain
+    A, t = problem.unformed
     slope = (A @ w.ravel() - t) @ A / problem.n
     curvature = _top_eigenvalue(A) / problem.n
     miss: Intercept = 0.0
     if problem.intercept and b is not None:
-        means = np.average(problem.X, axis=0, weights=problem.sample_weight)
+        weights = np.ones(problem.n) if problem.sample_weight is None else problem.sample_weight
+        means = weights @ problem.X / weights.sum()
         miss = b - problem.best_intercept(w)
         slope += np.multiply.outer(means, miss).ravel()
         curvature += 1 + float(means @ means)
@@ -87,7 +89,7 @@ def _gradient_step(
     return stepped, None if b is None else b - step * miss
 
 
-def _top_eigenvalue(A: Array) -> float:
+def _top_eigenvalue(A: Design) -> float:
     """Of AᵀA, roughly, by the power method: a user's data may be too large to factor."""
     v = np.cos(np.arange(A.shape[1]))
     for _ in range(30):
@@ -113,7 +115,7 @@ def _is_at_a_wrong_fixed_point(problem: LeastSquares, w: Array, optimum: Array) 
     if not (isinstance(problem, Penalized) and isinstance(problem.flat_penalty, L1)):
         return False
     active = optimum != 0
-    A, lengths = problem.plain[0][:, active], problem.column_lengths[active]
+    A, lengths = problem.unformed[0][:, active], problem.column_lengths[active]
     if not np.allclose((A / lengths).T @ (A / lengths), np.eye(len(lengths)), atol=1e-5):
         return False
     uncentred = column_norms(problem.X)[active] if problem.intercept else 0.0

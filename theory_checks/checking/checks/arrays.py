@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from theory_checks.instances import SUITES, Family
+from theory_checks.instances import Family
+from theory_checks.instances.suites import bounds_of
 from theory_checks.judging.check import Check
 from theory_checks.problems import Problem
 from theory_checks.solvers.messages import Call, Description
@@ -34,7 +35,7 @@ class _Rounded(_Validated):
         else:  # only small integers keep Xw = y exact
             X = np.rint(2 * problem.X)
             problem = problem.replace(X=X, y=X @ np.rint(2 * problem.solve().w).clip(-9, 9))
-        return problem if SUITES[suite].admits(problem) else None
+        return problem if bounds_of(suite).admits(problem) else None
 
 
 class Float32(_Rounded):
@@ -74,3 +75,27 @@ class Sparse(Check):
 class SparseRows(Sparse):
     id = "sparse-rows"
     call, how = Call(layout="csr"), "X as a sparse matrix (CSR)"
+
+
+class _Stored(Check):
+    """A valid sparse matrix, of a kind that slicing, products or a file can leave."""
+
+
+class StoredZeros(_Stored):
+    id = "sparse-stored-zeros"
+    call, how = Call(layout="csc", storage="zeros"), "a sparse X (CSC) that stores some zeros"
+
+
+class UnsortedIndices(_Stored):
+    id = "sparse-unsorted"
+    call, how = Call(layout="csc", storage="unsorted"), "a sparse X (CSC) with unsorted indices"
+
+
+class LongIndices(_Stored):
+    id = "sparse-int64"
+    call, how = Call(layout="csc", storage="int64"), "a sparse X (CSC) with int64 indices"
+    may_be_refused = True
+
+
+SPARSE_STORAGES = StoredZeros(), UnsortedIndices(), LongIndices()
+"""They are counted under the check `sparse`."""
