@@ -25,6 +25,7 @@ class Judge:
         """The calls that the solver's present process has had, in case it keeps state."""
         self._deadline = math.inf
         self._timeouts_in_a_row = self._deaths_in_a_row = 0
+        self._has_answered = False
 
     def ask(self, trial: Trial) -> Finding:
         self._send(trial)
@@ -71,8 +72,9 @@ class Judge:
 
     def _send(self, trial: Trial) -> None:
         self._cut_short: Reply | None = None
-        # Being slow where a right solver may be is no sign of a hang, and ends no other check.
-        self._may_overrun = trial.limit is not None or trial.suite not in TIMELY_SUITES
+        # A solver that answers elsewhere may be slow outside those suites, which is no hang.
+        may_be_slow = self._has_answered and trial.suite not in TIMELY_SUITES
+        self._may_overrun = trial.limit is not None or may_be_slow
         for call in (*trial.earlier, trial):
             if len(self.history) == REMEMBERED_CALLS:
                 self.history = self.history[REMEMBERED_CALLS // 2 :]
@@ -88,4 +90,5 @@ class Judge:
         if not (timed_out and self._may_overrun):
             self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if timed_out else 0
         self._deaths_in_a_row = self._deaths_in_a_row + 1 if died else 0
+        self._has_answered |= reply.w is not None
         return reply
