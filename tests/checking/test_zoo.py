@@ -80,7 +80,8 @@ def test_a_right_solver_is_not_accused(solver, options):
     report = tc.check(ZOO / solver, **{"effort": "quick", "max_size": "20x20"} | options)
     assert report.passed, report
     assert not any(result.violated or result.errors for result in report.results)
-    assert all(result.held for result in report.results if not result.is_claim)
+    unchecked = [r.id for r in report.results if not (r.held or r.is_claim)]
+    assert unchecked in ([], ["optimality-large"])  # which max_size empties
 
 
 def test_a_standard_run_has_a_thousand_instances_and_checks_the_theorems():

@@ -29,7 +29,7 @@ REFUSALS = {
     "lam must be a number": lambda: Penalized(X, y, None),
     "radius must be finite": lambda: Constrained(X, y, np.nan),
     "unknown loss factor": lambda: lasso(loss="1/3N"),
-    "past the limit of 200,000,000": lambda: Penalized(sparse.eye(20_000), y, 1),
+    "past the limit of 200,000,000": lambda: Penalized(np.broadcast_to(1.0, (20_000,) * 2), y, 1),
     "past the limit of 20,000,000": lambda: BasisPursuit(sparse.eye(5_000), y),
     "inconsistent": lambda: BasisPursuit([[1], [1]], [1, 1.0001]),
     "sample_weight must have 3 entries": lambda: lasso(sample_weight=[1, 1]),

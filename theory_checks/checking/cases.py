@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from theory_checks.checking.checks import CHECKS
+from theory_checks.checking.checks.arrays import SPARSE_STORAGES
 from theory_checks.errors import InputError, unknown
 from theory_checks.io import json_files
 from theory_checks.judging.check import PLAIN
@@ -53,7 +54,11 @@ def read_case(path: str | Path) -> tuple[Case, Trial]:
 
 
 def _trial(case: Case) -> Trial:
-    checks = {each.id: each for check in (PLAIN, *CHECKS.values()) for each in check.variants}
+    checks = {
+        each.id: each
+        for check in (PLAIN, *CHECKS.values(), *SPARSE_STORAGES)
+        for each in check.variants
+    }
     name = case.mode if case.aspect in ("optimality", INPUTS) else case.aspect
     if name not in checks:
         raise unknown("mode or aspect", name, checks)
@@ -65,6 +70,7 @@ def _trial(case: Case) -> Trial:
         earlier=tuple(map(_trial, case.earlier)),
         continues=case.continues,
         may_crawl=case.may_crawl,
+        optional=checks[name].may_be_refused,
     )
 
 

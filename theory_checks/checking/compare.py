@@ -35,23 +35,26 @@ def compare(old: Any, new: Any, options: Options, progress: Progress | None = No
         fixed = {id: baseline.now_passing(tally) for id, tally in after.items()}
         for id, tally in before.items():
             baseline.add(id, (failure.finding.known for failure in tally.failures))
+            baseline.add_reached(tally.reached)
         report = conclude(plan, runner, after, baseline, progress)
     for result in report.results:  # of the baseline alone: the old solver's are in `changes`
         result.now_passing = fixed.get(result.id, [])
     report.seconds = round(time.monotonic() - began, 3)
     report.compared_with = sources[0].name
     report.compared_code = code_run(old_plan, before)
-    report.changes = [_change(before[id], after[id]) for id in after if id in before]
+    reached = [rung for tally in before.values() for rung in tally.reached]
+    report.changes = [_change(before[id], after[id], reached) for id in after if id in before]
     return report
 
 
-def _change(before: Tally, after: Tally) -> Change:
+def _change(before: Tally, after: Tally, reached: list[str]) -> Change:
     old = Baseline()
+    old.add_reached(reached)
     old.add(before.id, (failure.finding.known for failure in before.failures))
     shared = sum(old.standing(failure) is Standing.KNOWN for failure in after.failures)
     return Change(
         id=after.id,
-        new=len(after.failures) - shared,
+        new=sum(old.standing(failure) is Standing.NEW for failure in after.failures),
         fixed=len(old.now_passing(after)),
         shared=shared,
         worst_excess=(

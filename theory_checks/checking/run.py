@@ -153,6 +153,7 @@ def _result(tally: Tally, faults: list[Fault]) -> Result:
         worst_excess=min(tally.worst_excess, LARGEST_ERROR) if tally.answered else None,
         seconds=round(tally.seconds, 6),
         left_out=tally.left_out,
+        reached=tally.reached,
         note="; ".join(tally.notes) or None,
         failures=[failure.finding.known for failure in tally.failures],
         failing_instances=sorted({failure.finding.key for failure in tally.failures}),

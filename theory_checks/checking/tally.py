@@ -32,6 +32,10 @@ class Tally:
     seconds: float = 0.0
     worst_excess: float = 0.0
     left_out: int = 0
+    reached: list[str] = field(default_factory=list)
+    """The rungs of the suite `large` that the solver had time and memory for."""
+    may_be_empty: bool = False
+    """Whether the run can pass although this suite checked nothing."""
     notes: list[str] = field(default_factory=list)
     cut_short: str | None = None
     """Why the check ended before its last instance, if it did."""
@@ -70,6 +74,8 @@ class Tally:
         self.seconds += other.seconds
         self.worst_excess = max(self.worst_excess, other.worst_excess)
         self.left_out += other.left_out
+        self.reached += other.reached
+        self.may_be_empty |= other.may_be_empty
         self.notes = list(dict.fromkeys(self.notes + other.notes))
         self.cut_short = self.cut_short or other.cut_short
         self.abandoned |= other.abandoned

@@ -12,7 +12,7 @@ from theory_checks.diagnosis.causes.calls import of_the_call
 from theory_checks.diagnosis.causes.study import Cure
 from theory_checks.diagnosis.diagnose import Diagnoser
 from theory_checks.diagnosis.patterns import Passes, Pattern, pattern_of
-from theory_checks.diagnosis.reproduce import RESTARTS, reproduced
+from theory_checks.diagnosis.reproduce import RESTARTS, held_densely, reproduced
 from theory_checks.diagnosis.shrink import CLEAR
 from theory_checks.instances import Family
 from theory_checks.judging.finding import Failure, Finding
@@ -32,6 +32,7 @@ class Caveat(Enum):
     UNREPEATABLE = auto()
     UNTESTED = auto()
     UNSORTED = auto()
+    TOO_LARGE = auto()
 
 
 class Explained(NamedTuple):
@@ -53,6 +54,18 @@ class Triage:
         self._stated: list[Diagnosis] = []
 
     def faults(self, failures: Sequence[Failure]) -> list[Explained]:
+        self.judge.allow(self._seconds)
+        cut = [held_densely(self.judge, self.family, failure) for failure in failures]
+        faults = self._sorted([f for f in cut if not f.finding.problem.is_sparse])
+        # Causes work on a dense X, so these are told apart by their symptoms alone.
+        left = [f for f in cut if f.finding.problem.is_sparse]
+        while left:
+            peers = [f for f in left if f.finding.symptom == left[0].finding.symptom]
+            faults.append(Explained(peers[0].finding, peers, None, Caveat.TOO_LARGE))
+            left = _without(left, peers)
+        return faults
+
+    def _sorted(self, failures: Sequence[Failure]) -> list[Explained]:
         left, faults = sorted(failures, key=self._plainness), list[Explained]()
         for turn in range(MOST_FAULTS):
             if not left:

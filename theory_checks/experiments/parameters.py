@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from theory_checks.errors import InputError
-from theory_checks.problems.base import refuse_large
+from theory_checks.numerics.arrays import refuse_large
 
 Wholes = int | Iterable[int]
 Numbers = float | Iterable[float]

@@ -19,9 +19,9 @@ from theory_checks.numerics.arrays import (
     column_norms,
     finite_array,
     norm,
+    refuse_large,
     refuse_non_matrix,
 )
-from theory_checks.problems.base import refuse_large
 
 BORDERLINE = 1e-7
 """How near its threshold a computed quantity of unit size may be and still decide nothing."""

@@ -14,7 +14,7 @@ from theory_checks.instances.family import Family
 from theory_checks.instances.responses import plant, respond
 from theory_checks.instances.spec import LANDMARKS, Choose, Spec, draw_spec
 from theory_checks.instances.suites import SUITES
-from theory_checks.numerics.arrays import Array, norm
+from theory_checks.numerics.arrays import Array, is_sparse, norm
 from theory_checks.problems import Penalized, Problem
 from theory_checks.problems.penalties import L1, Groups, Penalty
 
@@ -111,7 +111,8 @@ def pose(spec: Spec, draft: Draft, penalty: Penalty) -> tuple[Problem, Array | N
     truth: Array | None = draft.w * (y_unit / x_unit)
     if "responses" in family.options:
         draft.y, truth = _several_responses(draft), None
-    X = np.ascontiguousarray(draft.X * x_unit if spec.x_power else draft.X)
+    X = draft.X * x_unit if spec.x_power else draft.X
+    X = X if is_sparse(X) else np.ascontiguousarray(X)
     data: dict[str, Any] = {"X": X, "y": draft.y * y_unit}
     if "sample_weight" in family.options:
         data["sample_weight"] = _weights(draft, draft.n, zeros=spec.suite == "edge")
@@ -140,7 +141,7 @@ def level_like(family: Family, lasso: Penalized, ratio: float) -> float:
 def _lam(lasso: Penalized, draft: Draft, unit: float) -> float:
     if draft.lam is not None:
         return draft.lam * unit
-    if lasso.lam_max * lasso.n <= 1e-9 * norm(lasso.X) * norm(lasso.y):
+    if lasso.lam_max * lasso.n <= 1e-9 * lasso.X_size * norm(lasso.y):
         return draft.ratio * unit  # lam_max is zero but for rounding
     return lasso.lam_max if draft.ratio == 1 else _rounded(draft.ratio * lasso.lam_max)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from theory_checks.instances.suites import LARGE_SUITE
 from theory_checks.judging.check import TIMELY_SUITES
 from theory_checks.judging.finding import Excuse, Finding
 from theory_checks.judging.trial import SLOW_SUITES, Trial
@@ -59,6 +60,9 @@ def _verdict_on_trouble(trial: Trial, reply: Reply) -> Verdict:
 
 def _excuse(finding: Finding) -> Excuse | None:
     trial, reply = finding.trial, finding.reply
+    raised_for_memory = reply.raised and reply.raised.kind.endswith("MemoryError")
+    if reply.trouble is Trouble.OUT_OF_MEMORY or (raised_for_memory and trial.suite == LARGE_SUITE):
+        return Excuse.NO_MEMORY
     if (
         reply.trouble in (Trouble.TIMED_OUT, Trouble.RAISED)
         and trial.problem.is_nearly_unpenalized()

@@ -43,6 +43,8 @@ class Check:
     """Completes "it fails with ...", if the call is not the plain one."""
     is_capability: ClassVar[bool] = False
     """Whether a solver may refuse it, unless it is declared with --capability."""
+    may_be_refused: ClassVar[bool] = False
+    """Whether a solver may refuse it even so."""
     option: ClassVar[str | None] = None
     """An option that it adds to the objective."""
     finest_accuracy: ClassVar[float] = 0.0

@@ -22,6 +22,7 @@ class Excuse(Enum):
 
     SLOW = auto()
     NO_ANSWER_AT_ZERO = auto()
+    NO_MEMORY = auto()
 
 
 class Symptom(NamedTuple):

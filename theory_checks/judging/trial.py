@@ -10,7 +10,9 @@ import numpy as np
 
 from theory_checks.instances import Instance
 from theory_checks.instances.fingerprint import fingerprint
+from theory_checks.instances.suites import LARGE_SUITE
 from theory_checks.judging.check import PLAIN, Check
+from theory_checks.numerics.design import squared_norm_bound
 from theory_checks.problems import Problem
 from theory_checks.problems.loss import lam_factor
 from theory_checks.problems.slow_progress import invites_crawling
@@ -19,6 +21,8 @@ from theory_checks.solvers.messages import Request
 
 SLOW_SUITES = ("hard", "extreme", "data")
 """Where a problem's short or uncentred columns excuse slow progress."""
+FACTORED = 500
+"""With more rows and columns than this, the norm of X is not found by factoring it."""
 EDITION = 3
 """Of the corpus. Raise it when instances are added, and mark their trials with it."""
 
@@ -46,6 +50,8 @@ class Trial:
     """Seconds in place of the usual time limit. Running out of these is no fault."""
     edition: int = 1
     """The first edition of the corpus that posed it."""
+    rung: str | None = None
+    """In the suite `large`, the name by which a report says that the solver got this far."""
 
     @cached_property
     def name(self) -> str:
@@ -102,14 +108,18 @@ class Trial:
             call=self.check.call,
             continues=self.continues,
             limit=self.limit,
+            limits_memory=self.suite == LARGE_SUITE,
         )
 
 
 def safe_step(problem: Problem, convention: Convention) -> float:
     """1/L, where L bounds the curvature of the loss as the solver has it."""
     X, n = problem.X, problem.n
-    if convention.intercept != "none":
-        X = np.c_[np.full(n, convention.constant(n)), X]
-    curvature = lam_factor(convention.loss, n) / n * float(np.linalg.norm(X, 2)) ** 2 or 1.0
+    constant = 0.0 if convention.intercept == "none" else convention.constant(n)
+    if problem.is_sparse or min(X.shape) > FACTORED:
+        top = squared_norm_bound(X) + n * constant**2
+    else:
+        top = float(np.linalg.norm(np.c_[np.full(n, constant), X] if constant else X, 2)) ** 2
+    curvature = lam_factor(convention.loss, n) / n * top or 1.0
     heaviest = 1.0 if problem.sample_weight is None else float(problem.sample_weight.max())
     return 1 / (heaviest * curvature + problem.ridge * problem.loss_factor(convention.loss))

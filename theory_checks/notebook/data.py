@@ -9,8 +9,7 @@ import numpy as np
 from theory_checks.errors import InputError
 from theory_checks.instances.tables import Table, read_table
 from theory_checks.io.data_table import column_index
-from theory_checks.numerics.arrays import Array, real_array, refuse_non_matrix
-from theory_checks.problems.base import refuse_large
+from theory_checks.numerics.arrays import Array, real_array, refuse_large, refuse_non_matrix
 
 
 def table_of(X: Any, y: Any, target: str | int | None, names: Iterable[str] | None) -> Table:

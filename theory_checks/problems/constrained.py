@@ -56,10 +56,7 @@ class Constrained(LeastSquares):
 
     def level_properties(self, active: Mask, first_correlations: Array) -> dict[str, object]:
         assert self.reference
-        X, y = self.X, self.y
-        if self.intercept:
-            X, y = X - X.mean(axis=0), y - y.mean()
-        left = np.abs((y - X @ self.reference.w) @ X).max()
+        left = self.n * np.abs(self.correlations(self.reference.w)).max()
         is_slack = left <= 1e-9 * first_correlations.max()
         return {"zero-radius": not self.radius, "slack-radius": is_slack}
 

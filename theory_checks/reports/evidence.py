@@ -1,5 +1,6 @@
 """A fault in the words and numbers that a user needs to recheck it."""
 
+import math
 from collections import Counter
 
 from theory_checks.diagnosis.patterns import Pattern
@@ -18,11 +19,13 @@ from theory_checks.solvers.messages import Trouble
 EXCUSES = {
     Excuse.SLOW: "slow progress on an ill-conditioned problem",
     Excuse.NO_ANSWER_AT_ZERO: "no answer at lam = 0",
+    Excuse.NO_MEMORY: "too little memory for a large problem",
 }
 CAVEATS = {
     Caveat.UNREPEATABLE: "this case did not fail again on the same calls in a new process",
     Caveat.UNTESTED: "no cause was tried on these, for want of time",
     Caveat.UNSORTED: "these were not sorted further, and may be several faults",
+    Caveat.TOO_LARGE: "no cause was tried, since the smallest X found to fail is too large",
 }
 
 
@@ -120,7 +123,8 @@ def _case(problem: Problem) -> str:
     shown = [f"N = {problem.n}, d = {problem.d}"]
     for name, value in problem.arguments().items():
         if hasattr(value, "shape"):
-            shown.append(f"{name} = {abridged(value, 40) if value.size <= 40 else '(in the case)'}")
+            is_short = math.prod(value.shape) <= 40
+            shown.append(f"{name} = {abridged(value, 40) if is_short else '(in the case)'}")
         elif len(text := f"{value:.7g}" if isinstance(value, float) else repr(value)) < 150:
             shown.append(f"{name} = {text}")
     return ", ".join(shown)

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from theory_checks.errors import InputError
-from theory_checks.numerics.arrays import Array
+from theory_checks.numerics.arrays import Array, is_sparse
+from theory_checks.solvers import sparse_inputs
 from theory_checks.solvers.answers import numbers, read_answer
 from theory_checks.solvers.arguments import Values, call_as_told, resolved, values_for
 from theory_checks.solvers.convention import Convention
@@ -99,13 +100,11 @@ class Caller:
                 array.resize(values.shape, refcheck=False)
                 array[...] = values
             return self.arrays
-        X = np.array(request.X, call.dtype, order="F" if call.layout == "F" else "C")
         y = np.array(request.y, call.dtype)
+        if call.layout in ("csc", "csr") or is_sparse(request.X):
+            return sparse_inputs.handed_over(request.X, call), y
+        X = np.array(request.X, call.dtype, order="F" if call.layout == "F" else "C")
         X.flags.writeable = y.flags.writeable = call.writeable
-        if call.layout in ("csc", "csr"):
-            from scipy import sparse
-
-            return (sparse.csc_matrix if call.layout == "csc" else sparse.csr_matrix)(X), y
         self.arrays = X, y
         return X, y
 
@@ -168,6 +167,8 @@ def _configured(solver: Any, estimator: Any, settings: Values) -> Any:
 
 def _change(name: str, sent: Any, kept: Any) -> str:
     """How the solver has changed one of its inputs, if it has."""
+    if is_sparse(sent):
+        return sparse_inputs.change(name, sent, kept)
     if not isinstance(sent, np.ndarray):  # such as the lists of indices in groups
         before, after = repr(sent), repr(kept)
         return "" if before == after else f"{name} was {before[:80]} and is now {after[:80]}"

@@ -29,6 +29,8 @@ class Call(NamedTuple):
     reuses: Literal["arrays", "estimator", "answer"] | None = None
     """What a call takes over from the one before. An estimator keeps its own answer."""
     is_path: bool = False
+    storage: Literal["zeros", "unsorted", "int64"] | None = None
+    """What is unusual about a sparse X."""
 
 
 @dataclass
@@ -50,6 +52,8 @@ class Request:
     """Whether it belongs to one sequence with the call before."""
     limit: float | None = None
     """Seconds, in place of the usual time limit, for a call that a right solver may never end."""
+    limits_memory: bool = False
+    """Whether a right solver may need more memory for it than the machine can spare."""
 
 
 class Packed(Struct, array_like=True):
@@ -70,6 +74,7 @@ class Trouble(StrEnum):
     EXITED = "exited"
     DIED = "died"
     TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
 
 
 class Module(Struct, frozen=True, array_like=True):

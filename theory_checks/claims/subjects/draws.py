@@ -12,9 +12,9 @@ from theory_checks.claims.subjects.fit import ConstrainedFit
 from theory_checks.claims.subjects.model import THOROUGH, Model
 from theory_checks.claims.subjects.penalized import PenalizedFit
 from theory_checks.errors import InputError
-from theory_checks.numerics.arrays import Array, nonnegative
+from theory_checks.numerics.arrays import Array, nonnegative, refuse_large
 from theory_checks.problems import Constrained, Penalized
-from theory_checks.problems.base import refuse_large, valid_accuracy
+from theory_checks.problems.base import valid_accuracy
 
 
 class Draws(Model):

@@ -25,6 +25,7 @@ from theory_checks.solvers.messages import (
 )
 from theory_checks.solvers.process.child import load
 from theory_checks.solvers.process.launch import Child, new_child
+from theory_checks.solvers.process.memory import MemoryWatch
 from theory_checks.solvers.process.stopwatch import INTERVAL, Stopwatch
 from theory_checks.solvers.sources import Source
 
@@ -51,6 +52,8 @@ class Runner(Protocol):
     """The modules that the solver has loaded so far."""
     has_been_called: bool
     """Whether an earlier call may have left a mark on its present process."""
+    charged: float
+    """The seconds that it has used outside this process."""
 
     def describe(self) -> Description:
         """Load the solver if need be, or raise CannotLoad."""
@@ -77,6 +80,7 @@ class InProcess:
         self._caller, self._description = caller, reply.description
         self.imported = set(reply.imported)
         self.has_been_called = False
+        self.charged = 0.0
 
     def describe(self) -> Description:
         return self._description
@@ -139,6 +143,7 @@ class Isolated:
         self._compiled: set[tuple[Call, bool, tuple[str, ...]]] = set()
         self._compiling = 0.0
         self._failed: Reply | None = None
+        self._memory: MemoryWatch | None = None
         self.imported: set[Module] = set()
         self.has_been_called = False
         self.charged = 0.0
@@ -170,6 +175,8 @@ class Isolated:
             return
         self._kind = request.call, 1 in request.X.shape, (*request.parts, *request.settings)
         self._limit, self.has_been_called = request.limit, True
+        assert self._child
+        self._memory = MemoryWatch(self._child.pid) if request.limits_memory else None
         self._write(pickle.dumps((request, convention), pickle.HIGHEST_PROTOCOL), self.timeout)
 
     def receive(self) -> Reply:
@@ -192,6 +199,7 @@ class Isolated:
     def stop(self) -> None:
         if self._child:
             child, self._child, self.has_been_called = self._child, None, False
+            self._memory = None
             self._selector.close()
             child.kill()
 
@@ -245,7 +253,11 @@ class Isolated:
                 time.sleep(0.002)
             is_silent = not ready or not self._selector.get_map()
             if is_silent and (code := child.exit_code()) is not None:
+                if self._memory and code == -signal.SIGKILL:  # as the system does, for memory
+                    return self._lost(Trouble.OUT_OF_MEMORY, _death(code))
                 return self._lost(Trouble.DIED, _death(code))
+            if self._memory and self._memory.is_exceeded:
+                return self._lost(Trouble.OUT_OF_MEMORY, "it was stopped for its use of memory")
         return self._lost(Trouble.TIMED_OUT, _out_of_time(seconds))
 
     def _lost(self, trouble: Trouble, message: str) -> Reply:
