@@ -61,12 +61,14 @@ def _compared(
         for id, tally in before.items():
             baseline.first_errors[id] = tally.first_errors
             baseline.add(id, (failure.finding.known for failure in tally.failures))
+            baseline.add_reached(tally.reached)
         report = conclude(plan, runner, after, baseline, progress)
     for result in report.results:  # of the baseline alone: the old solver's are in `changes`
         result.now_passing = fixed.get(result.id, [])
     report.compared_with, report.compared_versions = old.name, old_versions
     report.compared_code = code_run(old_plan, before)
-    report.changes = [_change(before[id], after[id]) for id in after if id in before]
+    reached = [rung for tally in before.values() for rung in tally.reached]
+    report.changes = [_change(before[id], after[id], reached) for id in after if id in before]
     if isinstance(old, OldVersion):
         report.compared_with = str(old)
         report.compared_revision = old.revision.commit if old.revision else None
@@ -110,13 +112,14 @@ def _nothing_to_compare_with(before: dict[str, Tally], report: Report) -> str | 
     return None
 
 
-def _change(before: Tally, after: Tally) -> Change:
+def _change(before: Tally, after: Tally, reached: list[str]) -> Change:
     old = Baseline()
+    old.add_reached(reached)
     old.add(before.id, (failure.finding.known for failure in before.failures))
     shared = sum(old.standing(failure) is Standing.KNOWN for failure in after.failures)
     return Change(
         id=after.id,
-        new=len(after.failures) - shared,
+        new=sum(old.standing(failure) is Standing.NEW for failure in after.failures),
         fixed=len(old.now_passing(after)),
         shared=shared,
         worst_excess=(

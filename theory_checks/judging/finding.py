@@ -25,6 +25,7 @@ class Excuse(Enum):
     SLOW = auto()
     NO_ANSWER_AT_ZERO = auto()
     NEVER_PROMISED = auto()
+    NO_MEMORY = auto()
 
 
 class Miss(Enum):

@@ -14,8 +14,7 @@ from theory_checks.instances.tables import Table, model_table, read_table
 from theory_checks.io.numbers import Cell
 from theory_checks.io.raw_table import RawTable
 from theory_checks.io.reading import Reading
-from theory_checks.numerics.arrays import finite_array, real_array, refuse_non_matrix
-from theory_checks.problems.base import refuse_large
+from theory_checks.numerics.arrays import finite_array, real_array, refuse_large, refuse_non_matrix
 
 
 def table_of(

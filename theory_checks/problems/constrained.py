@@ -75,10 +75,7 @@ class Constrained(LeastSquares):
 
     def level_properties(self, active: Mask, first_correlations: Array) -> dict[str, object]:
         assert self.reference
-        X, y = self.X, self.y
-        if self.intercept:
-            X, y = X - X.mean(axis=0), y - y.mean()
-        left = self.penalty.dual_norm((y - X @ self.reference.w) @ X)
+        left = self.n * self.penalty.dual_norm(self.correlations(self.reference.w))
         is_slack = left <= 1e-9 * first_correlations.max()
         return {"zero-radius": not self.radius, "slack-radius": is_slack}
 

@@ -54,6 +54,8 @@ class Call(NamedTuple):
     """Whether an estimator is built with other parameters, and then given the right ones."""
     reads: Literal["attributes", "predictions", "grid", "folds"] | None = None
     """What is asked for beside w. With "grid", the solver is given no level."""
+    storage: Literal["zeros", "unsorted", "int64"] | None = None
+    """What is unusual about a sparse X."""
 
 
 @dataclass
@@ -79,6 +81,8 @@ class Request:
     """Seconds, in place of the usual time limit, for a call that a right solver may never end."""
     timed: bool = False
     """Whether the reply is to give the `cost`."""
+    limits_memory: bool = False
+    """Whether a right solver may need more memory for it than the machine can spare."""
 
 
 class Packed(NamedTuple):
@@ -99,6 +103,7 @@ class Trouble(str, Enum):
     EXITED = "exited"
     DIED = "died"
     TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
 
     def __str__(self) -> str:
         return self.value

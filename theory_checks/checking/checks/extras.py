@@ -4,8 +4,9 @@ import random
 
 import numpy as np
 
-from theory_checks.instances import SUITES, Family
+from theory_checks.instances import Family
 from theory_checks.instances.fingerprint import fingerprint
+from theory_checks.instances.suites import bounds_of
 from theory_checks.judging.check import Answer, Check, along
 from theory_checks.numerics.arrays import Array, column_norms
 from theory_checks.outcome import AtMost, Breach, Verdict
@@ -120,7 +121,7 @@ class InfiniteWeights(Weights):
         weights[draws <= max(1 / 3, draws.min())] = np.inf
         posed = problem.replace(penalty=penalty.replace(weights=weights))
         kept = np.flatnonzero(~posed.penalty.excluded(problem.d))
-        is_fair = not kept.size or SUITES[suite].admits(posed.select(np.arange(problem.n), kept))
+        is_fair = not kept.size or bounds_of(suite).admits(posed.select(np.arange(problem.n), kept))
         return posed if is_fair else None
 
 

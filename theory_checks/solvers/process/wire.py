@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from theory_checks.numerics.arrays import is_sparse
+
 PICKLE_PROTOCOL = 5
 _SIZED, _INTEGER, _FLOAT = (struct.Struct(layout).pack for layout in ("!BI", "!Bq", "!Bd"))
 
@@ -32,6 +34,9 @@ class _PortablePickler(pickle.Pickler):
             return np.ndarray, (value.shape, value.dtype.str, data, 0, None, order)
         if isinstance(value, np.number | np.bool_):
             return _scalar, (value.dtype.str, value.item())
+        if is_sparse(value):
+            columns = value.tocsc()
+            return _sparse, (columns.data, columns.indices, columns.indptr, columns.shape)
         if isinstance(value, Path):
             return _path, (str(value),)
         return NotImplemented
@@ -39,6 +44,12 @@ class _PortablePickler(pickle.Pickler):
 
 def _scalar(dtype: str, value: float) -> Any:
     return np.dtype(dtype).type(value)
+
+
+def _sparse(data: Any, indices: Any, starts: Any, shape: tuple[int, int]) -> Any:
+    from scipy import sparse
+
+    return sparse.csc_matrix((data, indices, starts), shape)
 
 
 def _path(text: str) -> Path:
