@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from theory_checks.checking.cases import read_case
-from theory_checks.checking.run import AtBreakpoint
+from theory_checks.checking.misuse import AtBreakpoint
 from theory_checks.checking.selected_run import SelectedRun
 from theory_checks.checking.team import Team
 from theory_checks.errors import InputError, unknown

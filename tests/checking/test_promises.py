@@ -1,12 +1,15 @@
 """An estimator is held to its own tolerance, and must warn when it stops short of that."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
 from sklearn import linear_model
 
 import theory_checks as tc
+from theory_checks.checking import plan
+from theory_checks.solvers.process.runners import Isolated
 
 pytestmark = pytest.mark.usefixtures("scratch")
 
@@ -146,7 +149,8 @@ def test_a_loosened_default_shows_against_a_baseline_and_in_compare():
     assert tc.compare(Descent, Careful, **QUICK).passed
 
 
-def test_a_retry_that_runs_out_of_time_is_neither_a_pass_nor_a_fault(solver_file):
+def test_a_retry_that_runs_out_of_time_is_neither_a_pass_nor_a_fault(solver_file, monkeypatch):
+    monkeypatch.setattr(plan, "Isolated", partial(Isolated, compile_seconds=0, load_seconds=30))
     model = solver_file("""
         import time, warnings
         class Model:

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
+from scipy import sparse
 
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import (
@@ -85,3 +86,11 @@ def test_a_request_names_no_private_module(value):
     assert b"core" not in data
     assert b"pathlib" not in data
     assert repr(pickle.loads(data)) == repr(value)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_large_and_sparse_arrays_arrive_as_they_were(order):
+    X = np.arange(30_000.0).reshape((200, 150), order=order)
+    dense, stored = pickle.loads(request_bytes((X, sparse.csc_array(X))))
+    assert np.array_equal(dense, X)
+    assert np.array_equal(stored.toarray(), X)

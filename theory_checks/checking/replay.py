@@ -12,9 +12,9 @@ from theory_checks.checking.debugging import debugged
 from theory_checks.checking.guarantees import lost_guarantee
 from theory_checks.checking.infer.by_experiment import identified
 from theory_checks.checking.infer.from_parameters import mismatch
+from theory_checks.checking.misuse import is_at_breakpoint
 from theory_checks.checking.plan import running
 from theory_checks.checking.provenance import code_of
-from theory_checks.checking.run import is_at_breakpoint
 from theory_checks.diagnosis.triage import Explained
 from theory_checks.errors import InputError
 from theory_checks.judging.finding import Failure

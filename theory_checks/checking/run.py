@@ -1,31 +1,24 @@
 """A whole run: from the tallies of its checks to a report."""
 
-import os
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from theory_checks.checking import undecided
 from theory_checks.checking.baseline import Baseline, Standing, failing_properties
-from theory_checks.checking.cases import case_of, replay_line
-from theory_checks.checking.declarations import declaration
+from theory_checks.checking.faults import faults_of
 from theory_checks.checking.first_answers import first_answers, tightening_of
-from theory_checks.checking.guarantees import claim_results, lost_guarantee
-from theory_checks.checking.infer.calling import SAY_WHAT_IT_TAKES, may_be_misread
-from theory_checks.checking.infer.refusal import refuse_on_failures
+from theory_checks.checking.guarantees import claim_results
+from theory_checks.checking.misuse import refuse_a_breakpoint, refuse_if_misread
 from theory_checks.checking.plan import Plan, plan_for, running
 from theory_checks.checking.provenance import code_of
 from theory_checks.checking.schedule import Progress, run_batches
 from theory_checks.checking.tally import Tally
-from theory_checks.diagnosis.triage import Explained, Triage
 from theory_checks.errors import InputError
-from theory_checks.io import json_files
-from theory_checks.judging.finding import Failure, Finding, Miss
-from theory_checks.judging.judge import Judge
+from theory_checks.judging.finding import Failure, Miss
 from theory_checks.judging.trial import EDITION
 from theory_checks.options import VERSIONS, Options, flag_of, under
 from theory_checks.outcome import Verdict
@@ -37,21 +30,13 @@ from theory_checks.records.report import (
     Fault,
     Report,
     Result,
-    suite_id,
     versions,
 )
-from theory_checks.reports.evidence import fault_of
 from theory_checks.solvers.process.runners import Runner
 from theory_checks.solvers.sources import source_of
 
 UNPOSED_CASES = "unposed"
 """Their own folder, since a rerun of the saved cases would block on them."""
-
-
-class AtBreakpoint(InputError):
-    """The solver started a debugger in its own process, where nobody can answer it."""
-
-    case: str | None = None
 
 
 def refuse_options_of_compare(options: Options) -> None:
@@ -89,9 +74,9 @@ def conclude(
 ) -> Report:
     """Only the failures of the `explained` results become faults. By default those are all."""
     folder = Path(plan.options.cases or CASES)
-    _refuse_a_breakpoint(plan, tallies.values(), folder)
+    refuse_a_breakpoint(plan, tallies.values(), folder)
     code = code_run(plan, tallies)
-    _refuse_if_misread(plan, tallies)
+    refuse_if_misread(plan, tallies)
     if plan.convention.tightens and (plan.options.baseline or baseline.first_errors):
         compared = first_answers(tallies.values(), baseline, plan.options.accuracy)
         tallies = tallies | {compared.id: compared}
@@ -107,8 +92,8 @@ def conclude(
     wrong = [failure for failure in wanted if failure.result_id != FIRST_ANSWERS]
     as_it_stands = replace(plan, convention=plan.convention.but(tightens=False))
     faults = [
-        *_faults(plan, runner, tallies, wrong, folder),
-        *_faults(as_it_stands, runner, tallies, loosened, folder),
+        *faults_of(plan, runner, tallies, wrong, folder),
+        *faults_of(as_it_stands, runner, tallies, loosened, folder),
     ]
 
     counts = {key: Counter(failure.result_id for failure in each) for key, each in failures.items()}
@@ -136,80 +121,11 @@ def conclude(
         tightening=tightening_of(tallies.values()),
         results=results + claim_results(plan.family, tallies.values(), plan.options.accuracy),
         faults=faults,
-        unposed_faults=list(_faults(plan, runner, tallies, unposed, folder / UNPOSED_CASES)),
+        unposed_faults=list(faults_of(plan, runner, tallies, unposed, folder / UNPOSED_CASES)),
         versions=versions() | plan.description.version,
         code=code,
         edition=EDITION,
     )
-
-
-def _refuse_if_misread(plan: Plan, tallies: dict[str, Tally]) -> None:
-    """A function that never answers may only have been called in the wrong way."""
-    failures = [failure.finding for tally in tallies.values() for failure in tally.failures]
-    has_answered = any(tally.answered for tally in tallies.values())
-    if failures and not has_answered and may_be_misread(plan.options, plan.description):
-        taken = ", ".join((plan.description.positional or [])[:3])
-        raise InputError(
-            f"{plan.source.name} takes ({taken}), and every call failed, the first with "
-            f"{failures[0].reply.message}; if that is not the usual order, {SAY_WHAT_IT_TAKES}"
-        )
-
-
-def _refuse_a_breakpoint(plan: Plan, tallies: Iterable[Tally], folder: Path) -> None:
-    stops = [f for tally in tallies for f in tally.failures if is_at_breakpoint(f.finding)]
-    if not stops:
-        return
-    stop = min(stops, key=lambda failure: failure.finding.problem.X.size)
-    fault = _saved(Explained(stop.finding, [stop]), plan, folder, "")
-    advice = "Remove it, or pass over it with PYTHONBREAKPOINT=0."
-    if fault.case:
-        line = replay_line(fault.case, plan.source, plan.options)
-        advice += f" For a prompt there, use pytest --pdb, or replay with --pdb:\n  {line}"
-    error = AtBreakpoint(f"the solver stopped at a breakpoint. {advice}")
-    error.case = fault.case
-    raise error
-
-
-def is_at_breakpoint(finding: Finding) -> bool:
-    """A debugger that has no input quits at once, by this exception."""
-    return finding.reply.raised is not None and finding.reply.raised.kind == "BdbQuit"
-
-
-def _faults(
-    plan: Plan, runner: Runner, tallies: dict[str, Tally], failures: list[Failure], folder: Path
-) -> Iterator[Fault]:
-    if not failures:
-        return
-    judge = Judge(runner, plan.convention, plan.options.accuracy)
-    refuse_on_failures(judge, plan.description, [failure.finding for failure in failures])
-
-    def passes(suite: str) -> list[set[str]]:
-        return tallies.get(suite_id(suite), Tally(suite)).passing_properties
-
-    triage = Triage(judge, plan.family, passes, plan.options.time_budget)
-    for explained in triage.faults(failures):
-        yield _saved(explained, plan, folder, declaration(explained.failures, tallies.values()))
-
-
-def _saved(explained: Explained, plan: Plan, folder: Path, domain: str) -> Fault:
-    example, accuracy = explained.example, plan.options.accuracy
-    fault = partial(
-        fault_of,
-        explained,
-        plan.convention,
-        accuracy,
-        lost_guarantee(example, accuracy),
-        domain=domain and f"if it is not meant for such problems, leave them out with {domain}",
-    )
-    path = example.trial.saved_as
-    if path is None:
-        name = f"{explained.failures[0].result_id}-{example.trial.name[:8]}.json"
-        path = os.path.relpath(folder / name)
-        try:
-            json_files.save(case_of(example, plan.convention, plan.options), path)
-        except OSError as error:  # the verdict matters more than the file
-            return fault(unsaved=f"{path}: {error.strerror}; choose a folder with --cases")
-    return fault(saved=path, replay=replay_line(path, plan.source, plan.options))
 
 
 def _result(tally: Tally, faults: list[Fault]) -> Result:

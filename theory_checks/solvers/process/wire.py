@@ -8,7 +8,7 @@ from collections.abc import Callable
 from enum import Enum
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -29,8 +29,8 @@ class _PortablePickler(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         if type(value) is np.ndarray and value.dtype.kind in "biuf":
-            order = "F" if value.flags.fnc else "C"
-            data = pickle.PickleBuffer(np.asarray(value, order=order))  # type: ignore[call-overload]
+            order: Literal["C", "F"] = "F" if value.flags.fnc else "C"
+            data = pickle.PickleBuffer(value.ravel(order))  # type: ignore[arg-type]
             return np.ndarray, (value.shape, value.dtype.str, data, 0, None, order)
         if isinstance(value, np.number | np.bool_):
             return _scalar, (value.dtype.str, value.item())
