@@ -80,6 +80,7 @@ def test_a_returned_gap_is_judged():
     ("solver", "options", "message"),
     [
         (lambda X, y, lam: (lasso(X, y, lam), 0.0, 3), {}, "--returns"),
+        (lambda X, y, lam: (lasso(X, y, lam), X[0]), {}, "--returns"),
         (lambda X, y, lam: {"w": lasso(X, y, lam)}, {}, "--returns w=NAME"),
         (lambda X, y, lam: {"w": 1}, {"returns": "w=x"}, "has no x"),
         (lambda X, y, lam: (X[0], 1), {"returns": "w,_,_"}, r"where \(w, _, _\) was expected"),

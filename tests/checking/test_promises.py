@@ -137,6 +137,20 @@ def test_an_absolute_tolerance_is_tightened_to_the_scale_of_the_data():
     assert report.tightening.settings["tol"] < 1e-12
 
 
+def test_an_error_that_rises_for_a_while_is_not_taken_for_a_solver_that_is_stuck():
+    class Detour:
+        def __init__(self, alpha=1.0, max_iter=10):
+            self.alpha, self.max_iter = alpha, max_iter
+
+        def fit(self, X, y):
+            self.coef_ = tc.Penalized(X, y, self.alpha).solve().w
+            if self.max_iter < 1000:
+                self.coef_ *= 1 + self.max_iter / 100
+                warnings.warn("it did not converge", stacklevel=2)
+
+    assert tc.check(Detour, **QUICK).passed
+
+
 def test_a_loosened_default_shows_against_a_baseline_and_in_compare():
     assert tc.check(Careful, json="known.json", **QUICK).passed
     assert tc.check(Careful, baseline="known.json", **QUICK)["first-answers"]

@@ -134,7 +134,7 @@ class BatchRun:
                 return
             self.advance()
             if not is_in_domain(trial, self.judge.convention):
-                self.tally.note("it was given only problems in its declared domain")
+                self.tally.note("problems outside its domain were not posed")
             elif like := next(
                 (t for t in self.avoided if t <= {*properties_of(trial.problem)}), None
             ):

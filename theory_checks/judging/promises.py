@@ -22,7 +22,9 @@ RETRIES = 9
 TIGHTER, LONGER, MOST_ITERATIONS = 1e-4, 10, 10**8
 """Each retry multiplies the tolerance, and the work that it may do, by these."""
 GROSS = 1e-3
-"""An error this large that does not shrink at once is no slow progress along a flat direction."""
+"""An answer that rests with an error this large is not just lying in a flat direction."""
+MOST_SETBACKS = 3
+"""A right method's error may rise for a while, but not over this many retries in a row."""
 
 
 def deserves_a_retry(finding: Finding, convention: Convention) -> bool:
@@ -45,25 +47,37 @@ def _tightened(first: Finding, ask: Ask, convention: Convention) -> tuple[Findin
     tolerances = _finer(convention.free(convention.tolerances))
     # One that is stuck uses all the work that it is allowed, so it first gets only a little more.
     limits = longer(convention.free(convention.limits), 2 if first.reply.warning else LONGER)
-    last, used, least, stalls = first, dict[str, Any](), first.certificate.excess, 0
+    last, used, least = first, dict[str, Any](), first.certificate.excess
+    rests = setbacks = 0
     for _ in range(RETRIES if tolerances or limits else 0):
         found = ask(with_settings(first.trial, tolerances | limits))
         if found.reply.trouble is Trouble.TIMED_OUT:
             return _out_of_time(found), tolerances | limits
         if found.verdict.is_fault and not found.is_wrong_answer:
             break  # it may not take such settings
+        before, last, used = last, found, tolerances | limits
+        if not found.verdict.is_fault:
+            break
         warned, error = bool(found.reply.warning), found.certificate.excess
-        is_at_rest = warned and found.reply.w == last.reply.w
-        stalls = stalls + 1 if error > least * (0.99 if error > GROSS else 1 - 1e-6) else 0
-        is_stuck = stalls >= (1 if error > GROSS or is_at_rest else 2)
-        last, used, least = found, tolerances | limits, min(least, error)
-        if not found.verdict.is_fault or (is_stuck and _are_fine(tolerances, found.solved)):
+        rests = rests + 1 if _is_at_rest(found, before) else 0
+        setbacks, least = setbacks + 1 if error >= least else 0, min(least, error)
+        is_stuck = rests >= (1 if warned or error > GROSS else 2) or setbacks >= MOST_SETBACKS
+        if is_stuck and _are_fine(tolerances, found.solved):
             break
         if is_stuck or not warned:  # otherwise it is the limit that binds
             tolerances = _finer(tolerances)
         if not is_stuck:
             limits = longer(limits)
     return last, used
+
+
+def _is_at_rest(now: Finding, before: Finding) -> bool:
+    """Whether the answer has moved by a negligible part of its distance from the optimum."""
+    assert now.w is not None
+    assert before.w is not None
+    best = now.certificate.best
+    distance = norm(now.w - best.w) if best else norm(now.w)
+    return norm(now.w - before.w) <= (1e-6 if now.reply.warning else 1e-3) * distance
 
 
 def _finer(tolerances: dict[str, float]) -> dict[str, float]:

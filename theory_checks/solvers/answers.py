@@ -44,7 +44,7 @@ def _as_declared(result: Any, convention: Convention) -> dict[str, Any]:
     if convention.attributes:
         return {part: _member(result, name) for part, name in convention.attributes.items()}
     names = convention.returns or (("w", "b") if convention.returns_b else ("w",))
-    if not _has_several_parts(result, names):
+    if not _has_several_parts(result, names, convention):
         if len(names) > 1:
             raise Undescribed(
                 f"it returned {_kind(result)} where ({', '.join(names)}) was expected"
@@ -59,14 +59,16 @@ def _as_declared(result: Any, convention: Convention) -> dict[str, Any]:
     return dict(zip(names, result, strict=False))
 
 
-def _has_several_parts(result: Any, names: tuple[str, ...]) -> bool:
+def _has_several_parts(result: Any, names: tuple[str, ...], convention: Convention) -> bool:
     """A tuple or list may also be one array, such as the entries of w or the points of a path."""
     if not isinstance(result, tuple | list):
         return False
     if len(names) > 1:
         return True
     kinds = {(type(part) is dict, getattr(part, "shape", ())) for part in result}
-    return len(kinds) > 1
+    has_arrays = any(shape for _, shape in kinds)
+    is_one_vector = names == ("w",) and not convention.path
+    return len(kinds) > 1 or (isinstance(result, tuple) and has_arrays and is_one_vector)
 
 
 def _is_record(result: Any) -> bool:

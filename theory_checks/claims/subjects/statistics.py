@@ -6,11 +6,9 @@ from numpy.typing import ArrayLike
 from theory_checks.numerics.arrays import Array
 from theory_checks.outcome import AtMost
 
-FALSE_ALARM = 1e-6
-"""The probability that any test of a run rejects a true claim is at most this."""
-MAX_TESTS = 1000
-LEVEL = FALSE_ALARM / MAX_TESTS
-"""Bonferroni's share for each test. It is fixed, so no verdict depends on which claims are run."""
+LEVEL = 1e-9
+"""Of each test. It is fixed, so no verdict depends on which claims are run. A rejection must happen
+again on fresh draws, so even a run of very many tests next to never rejects a true claim."""
 
 
 def most(trials: int, p: float) -> int:
