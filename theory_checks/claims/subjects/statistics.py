@@ -6,9 +6,11 @@ from numpy.typing import ArrayLike
 from theory_checks.numerics.arrays import Array
 from theory_checks.outcome import AtMost
 
+FALSE_ALARM = 1e-6
+"""The probability that a run rejects a true claim is below this."""
 LEVEL = 1e-9
 """Of each test. It is fixed, so no verdict depends on which claims are run. A rejection must happen
-again on fresh draws, so even a run of very many tests next to never rejects a true claim."""
+again on fresh draws, so a run may have far more tests than FALSE_ALARM / LEVEL."""
 
 
 def most(trials: int, p: float) -> int:
