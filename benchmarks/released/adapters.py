@@ -14,12 +14,6 @@ def _warn_unless(converged, status=""):
         warnings.warn(f"it did not converge {status}", stacklevel=2)
 
 
-def lasso_path(X, y, lams):
-    from sklearn.linear_model import lasso_path
-
-    return lasso_path(X, y, alphas=lams, tol=1e-10, max_iter=1_000_000)[1]
-
-
 def statsmodels(X, y, lam, **settings):
     from statsmodels.regression.linear_model import OLS
 
@@ -37,6 +31,13 @@ def pyproximal(X, y, lam, niter=1000):
     return pyproximal.optimization.primal.ProximalGradient(
         loss, penalty, np.zeros(X.shape[1]), tau=step, niter=niter, acceleration="fista"
     )
+
+
+def spams(X, y, lam):
+    import spams
+
+    column = np.asfortranarray(y[:, None])
+    return spams.lasso(column, D=np.asfortranarray(X), lambda1=len(y) * lam, mode=2, numThreads=1)
 
 
 def _spgl1(name, *problem):

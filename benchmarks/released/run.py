@@ -31,6 +31,7 @@ RUNS = {
         for name in (kind, f"{kind}CV")
     },
     "sklearn-positive": f"{LINEAR}:Lasso --param positive=True",
+    "sklearn-no-intercept": f"{LINEAR}:MultiTaskLasso --param fit_intercept=False",
     "sklearn-LassoLarsIC": f"{LINEAR}:LassoLarsIC --param noise_variance=1.0",
     "sklearn-SGDRegressor": f"{LINEAR}:SGDRegressor --param penalty=l1 {BRIEF}",
     "sklearn-lasso_path": f"{LINEAR}:lasso_path {PATH} --param max_iter=1000000",
@@ -64,6 +65,7 @@ RUNS = {
     "statsmodels": f"{ADAPTERS}:statsmodels {BRIEF}",
     "statsmodels-unscreened": f"{ADAPTERS}:statsmodels --param zero_tol=0 {BRIEF}",
     "pyproximal": f"{ADAPTERS}:pyproximal {BRIEF}",
+    "spams": f"{ADAPTERS}:spams",
     "linprog": f"{ADAPTERS}:linprog --form basis-pursuit",
 } | {
     f"{backend.lower()}-{form}": f"{ADAPTERS}:cvxpy_{form.replace('-', '_')} --form {form} "

@@ -174,6 +174,18 @@ def test_cross_validation_is_right(only, id, params):
     assert report[id].held >= 10
 
 
+def test_weights_that_are_applied_in_place_to_a_fortran_array(only):
+    class InPlace(Lasso):
+        def fit(self, X, y, sample_weight=None):
+            super().fit(X, y, sample_weight=sample_weight)
+            if sample_weight is not None and not hasattr(X, "toarray") and np.isfortran(X):
+                X *= np.sqrt(sample_weight)[:, None]
+            return self
+
+    assert only("weighted-arrays", Lasso).passed
+    assert only("weighted-arrays", InPlace)["inputs-unchanged"].violated
+
+
 def test_the_final_fit_is_judged_at_the_lam_that_it_chose(only):
     solver = after_fit(LassoCV, lambda m, X, y, s: {"alpha_": m.alpha_ / 2})
     assert "chose" in only("refit", solver).faults[0].evidence

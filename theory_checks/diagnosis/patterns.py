@@ -11,6 +11,8 @@ Passes = Callable[[str], Sequence[set[str]]]
 """The properties of the instances of a suite that the solver got right."""
 MOST_PASSING = 0.3
 """Properties that a larger share of the passes have do not mark out a fault."""
+FEWEST_PASSES = 10
+"""With fewer, as on the ladder of large problems, some property sets them apart by chance."""
 
 
 class Pattern(NamedTuple):
@@ -35,6 +37,6 @@ def pattern_of(example: Finding, failures: Sequence[Finding], passes: Passes) ->
     share = sum({*shared} <= each for each in passed) / max(len(passed), 1)
     # Where most instances fail, properties only tell the trivial problems from the rest.
     is_everywhere = len(near) > 1.5 * len(passed) and len(having) < len(failures)
-    if share > MOST_PASSING or is_everywhere:
+    if share > MOST_PASSING or is_everywhere or len(passed) < FEWEST_PASSES:
         shared, having = (), list(failures)
     return Pattern(shared, having, len(failures), share)

@@ -23,6 +23,7 @@ CHECKS = {
         extras.Path(),
         extras.ExactZeros(),
         extras.SampleWeight(),
+        extras.WeightedArrays(),
         extras.Weights(),
         extras.InfiniteWeights(),
     )

@@ -85,6 +85,33 @@ class SampleWeight(Check):
         return "sample_weight" in description.fit_parameters and family.takes("sample_weight")
 
 
+class WeightedArrays(SampleWeight):
+    """Weights are applied to an array in place or not, depending on how it is stored."""
+
+    id, count, edition = "weighted-arrays", 40, 3
+    call, how = Call(layout="F"), "sample weights, and X in Fortran order"
+    is_capability = True
+
+    def applies(self, description: Description, family: Family) -> bool:
+        return super().applies(description, family) and "sample_weight" not in family.options
+
+    def misfit(self, family: Family) -> str | None:
+        return None if family.takes("sample_weight") else f"{family} takes no sample weights"
+
+    @property
+    def variants(self) -> tuple[Check, ...]:
+        return WeightedArrays(), WeightedSparse()
+
+    @property
+    def how_in_general(self) -> str:
+        return "sample weights, and X in Fortran order or sparse"
+
+
+class WeightedSparse(WeightedArrays):
+    id, needs = "weighted-sparse", frozenset({"sparse"})
+    call, how = Call(layout="csc"), "sample weights, and X as a sparse matrix (CSC)"
+
+
 class Weights(Check):
     id, count, option = "weights", 80, "weights"
 
