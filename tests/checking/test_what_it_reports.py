@@ -186,6 +186,15 @@ def test_weights_that_are_applied_in_place_to_a_fortran_array(only):
     assert only("weighted-arrays", InPlace)["inputs-unchanged"].violated
 
 
+def test_a_changed_input_is_not_shrunk_to_a_change_in_the_last_digit():
+    def solve(X, y, lam):
+        w = tc.Penalized(X, y, lam).solve().w
+        y *= 2.0 if len(y) > 2 else 1 + 1e-15
+        return w
+
+    assert "N = 3" in tc.check(solve, **QUICK).faults[0].evidence["case"]
+
+
 def test_the_final_fit_is_judged_at_the_lam_that_it_chose(only):
     solver = after_fit(LassoCV, lambda m, X, y, s: {"alpha_": m.alpha_ / 2})
     assert "chose" in only("refit", solver).faults[0].evidence

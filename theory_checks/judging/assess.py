@@ -88,7 +88,7 @@ def inputs_unchanged(reply: Reply) -> Certificate:
     if not reply.changed:
         return Certificate(Verdict.HOLDS, "its inputs are as they were")
     reason = f"it changed its input: {'; '.join(reply.changed.values())}"
-    return Certificate(Verdict.VIOLATED, reason, excess=1.0, breach=Breach.INPUTS)
+    return Certificate(Verdict.VIOLATED, reason, excess=reply.change_size, breach=Breach.INPUTS)
 
 
 def _verdict_on_trouble(trial: Trial, reply: Reply) -> Verdict:

@@ -69,6 +69,8 @@ class Caller:
         if not reply.trouble:
             changes = {name: _change(name, *pair) for name, pair in watched.items()}
             reply.watched, reply.changed = bool(watched), {k: v for k, v in changes.items() if v}
+            if reply.changed:
+                reply.change_size = max(_size_of_change(*watched[name]) for name in reply.changed)
         reply.imported = self.modules.news()
         return reply
 
@@ -165,6 +167,15 @@ def _change(name: str, sent: Any, kept: Any) -> str:
         return ""
     index = tuple(np.argwhere(kept != sent)[0].tolist())
     return f"{name}{list(index)} was {float(sent[index])!r} and is now {float(kept[index])!r}"
+
+
+def _size_of_change(sent: Any, kept: Any) -> float:
+    """Relative, and at most 1. By this a case is not shrunk to a change in the last digit."""
+    if not (isinstance(sent, np.ndarray) and isinstance(kept, np.ndarray)):
+        return 1.0
+    if kept.shape != sent.shape or not np.isfinite(kept).all():
+        return 1.0
+    return min(float(np.abs(kept - sent).max() / (np.abs(sent).max() or 1.0)), 1.0)
 
 
 def trouble_from(error: BaseException) -> Reply:

@@ -209,6 +209,7 @@ class Reply:
     """Whether it was passed anything that it must leave as it is."""
     changed: dict[str, str] = field(default_factory=dict)
     """How it modified each input that it did not."""
+    change_size: float = 1.0
     imported: list[Module] = field(default_factory=list)
     """The modules that it has imported since its last reply."""
     output: str = ""
