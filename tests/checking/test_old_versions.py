@@ -104,6 +104,14 @@ def test_an_unchanged_solver_is_said_to_be_the_same_code(repository):
     assert "Both sides ran the same code," in str(report)
 
 
+def test_a_changed_file_of_settings_is_changed_code(repository):
+    factor = "float(__import__('pathlib').Path(__file__).with_name('factor.txt').read_text())"
+    commit(library(factor) | {"pkg/factor.txt": "1"})
+    write({"pkg/factor.txt": "1.0"})
+    report = tc.compare("pkg:solve", old_revision="HEAD", **QUICK)
+    assert report.code.digest != report.compared_code.digest
+
+
 @pytest.mark.parametrize(
     ("under", "install", "name"),
     [

@@ -187,3 +187,19 @@ def test_a_frame_is_treated_as_a_file_is():
     assert np.array_equal(path.coefs, plain.coefs)
     assert "3 of 6 rows dropped" in str(path)
     assert tc.inspect(np.eye(3), [1, 2, 3], select=[3, 1]).columns == ["X2", "X0"]
+
+
+def test_rows_that_sum_the_table_up_are_no_data(read):
+    assert len(read("name,a,y\np,1,2\nq,3,5\nr,2,8\nMean,2,5\nSD,1,3\n").y) == 3
+
+
+@pytest.mark.parametrize("wrapping", ["{} ± 0.1", "[{}]", "np.float64({})"])
+def test_wrapped_numbers_are_not_taken_for_labels(read, wrapping):
+    rows = "".join(f"{wrapping.format(i + 0.5)},{i},{i * i}\n" for i in range(6))
+    with pytest.raises(InputError, match="not a finite number"):
+        read("v,a,y\n" + rows)
+
+
+def test_a_typo_does_not_make_the_first_row_a_header(read):
+    with pytest.raises(InputError, match="could be the header"):
+        read("1.O,1.0,2.0\n0.1,-0.54,0.36\n1.3,0.95,-0.7\n0.2,0.5,0.3\n", "3")

@@ -91,7 +91,7 @@ def _old_plan(old: Named | AtHand, options: Options, runner: Runner) -> Plan:
         message = f"the old side, {old}: {error}"
         if old.revision:
             message = message.replace(f"{old.revision.copy}/", f"{old.revision.commit[:10]}:")
-            if isinstance(error, CannotLoad) and error.reply.where:
+            if isinstance(error, CannotLoad) and error.reply.where and not old.python:
                 message += "; if it needs files that a build makes, install it and use --old-python"
         raise InputError(message) from None
 

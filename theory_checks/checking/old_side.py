@@ -107,7 +107,7 @@ def _copied(name: str, solver: Named, scratch: Path) -> Revision:
     checkout = Path(
         _git(
             start,
-            f"{start} is in no git repository that can be used",
+            f"the solver's folder, {start}, is in no git repository that can be used",
             "rev-parse",
             "--show-toplevel",
         )

@@ -16,6 +16,8 @@ from theory_checks.solvers.modules import is_installed
 from theory_checks.solvers.old_version import OldVersion, Revision
 from theory_checks.solvers.sources import AtHand, Named
 
+LARGEST_DATA_FILE = 10_000_000
+
 
 def code_of(
     source: Named | AtHand, params: Mapping[str, Any], home: str, imported: Iterable[Module]
@@ -50,6 +52,21 @@ def _content(module: Module) -> bytes:
         return os.urandom(8)
 
 
+def _data_files(modules: list[Module], home: Path) -> list[Path]:
+    """The files beside it that its own source names, such as a file of default settings."""
+    if is_installed(modules[0].file):
+        return []
+    source = b" ".join(_content(module) for module in modules if module.file.endswith(".py"))
+    names = {name.decode() for name in re.findall(rb"""["'/]([\w-][\w.-]*\.\w+)["']""", source)}
+    beside = home.rglob("*") if home.is_dir() else (home.parent / name for name in names)
+    return sorted(
+        path
+        for path in beside
+        if path.name in names and path.is_file() and os.access(path, os.R_OK)
+        if path.stat().st_size <= LARGEST_DATA_FILE
+    )
+
+
 def _package(
     name: str, modules: list[Module], defines_solver: bool, revision: Revision | None
 ) -> Package:
@@ -62,7 +79,7 @@ def _package(
         )
     else:
         shown = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    digest = _digest(map(_content, modules))
+    digest = _digest([*map(_content, modules), *map(Path.read_bytes, _data_files(modules, path))])
     return Package(
         name=name,
         version=modules[0].version,

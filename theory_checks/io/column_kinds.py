@@ -30,6 +30,8 @@ MARKED_NUMBER = re.compile(rf"""[-+−(]?[$€£¥'"=(]++\s*{_DIGITS}[")]*|{_DIG
 """An amount of money, a percentage, or digits in a form that is not read."""
 QUANTITY = re.compile(rf"(?:[A-Z]{{3}} |[<>≤≥~] ?)?{_DIGITS}(?!st|nd|rd|th)\D{{0,12}}[23]?")
 """A number with a unit. A few that recur are categories, such as doses."""
+WITH_A_FRACTION = re.compile(r"(?!.*\d\.\d+\.\d).*\d\.\d.*")
+"""A measurement in some wrapping, such as 0.5 ± 0.1, and no version or address."""
 
 
 class Kind(StrEnum):
@@ -127,6 +129,8 @@ def _read_present(
         return Column(Kind.DATES, column.values)
     is_few = len(levels) <= min(FEW_LEVELS, len(cells) / 2)
     if _mostly(MARKED_NUMBER, levels) or (_mostly(QUANTITY, levels) and not is_few):
+        raise _unreadable(table, first_text, j)
+    if not is_few and _mostly(WITH_A_FRACTION, levels):
         raise _unreadable(table, first_text, j)
     if len(levels) == len(cells):
         return Column(Kind.LABELS, column.values)

@@ -20,7 +20,11 @@ from theory_checks.io.reading import numbered
 from theory_checks.io.text import split_lines
 
 INDEX_NAMES = ("", "Unnamed: 0", "rownames", "row.names")
-TOTALS = ("total", "totals", "grand total", "sum")
+SUMMARIES = {
+    *("total", "totals", "grand total", "sum", "count", "mean", "average", "median"),
+    *("sd", "std", "stdev", "standard deviation", "variance", "minimum", "maximum"),
+}
+"""The labels of rows that sum a table up. Min and Max are not among them, as they are names too."""
 SAMPLE_CHARACTERS = 100_000
 UNGROUPED_POINT = re.compile(r"\d\.(?:\d\d?|\d{4,})\b|\b0\.\d")
 """A point that cannot stand between groups of three digits."""
@@ -185,12 +189,12 @@ def _table(
 
 
 def _pop_footer(body: list[Row]) -> list[int]:
-    """Remove the notes of one cell and the row of totals from the end, and give their lines."""
+    """Remove the notes of one cell and rows such as totals from the end, and give their lines."""
     lines: list[int] = []
     while body:
         first, *others = body[-1].filled
         is_note = not others and not is_number(first)
-        is_total = str(first).casefold().rstrip(":") in TOTALS
+        is_total = str(first).casefold().rstrip(":") in SUMMARIES
         if not is_note and not (is_total and sum(first in row.cells for row in body) == 1):
             break
         lines.insert(0, body.pop().line)

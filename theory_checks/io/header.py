@@ -1,5 +1,6 @@
 """Telling the header of a table from the titles above it and the data below it."""
 
+import re
 from collections.abc import Iterable
 from statistics import median_high
 from typing import NamedTuple
@@ -14,6 +15,8 @@ HEADER_ROWS = 100
 SAMPLE_CELLS = 15_000
 FAR = 10
 """A number stands out if it is this many times its column's range away from that range."""
+MISTYPED = re.compile(r"[-+−.,]?\d")
+"""Text that begins as a number does."""
 
 
 class Start(NamedTuple):
@@ -112,7 +115,9 @@ def _refuse_half_numbers(row: Row, sample: Sample, target: str | None) -> None:
     words, numbers = sample.words(row), sample.numbers(row)
     is_asked_for = target is not None and is_named(row.texts, target)
     is_mostly_words = len(words) + is_asked_for > len(numbers)
-    if not numbers or (is_mostly_words and _are_whole(numbers.values())) or sample.stands_out(row):
+    is_mistyped = not is_mostly_words and all(MISTYPED.match(str(word)) for word in words)
+    has_names = (is_mostly_words and _are_whole(numbers.values())) or sample.stands_out(row)
+    if not numbers or (has_names and not is_mistyped):
         return
     raise InputError(
         f"line {row.line} could be the header, or data in which {str(words[0])[:40]!r} is not a "

@@ -377,6 +377,8 @@ class Report(Stored, kw_only=True):
         if not (old and new):
             return None
         if old.digest and old.digest == new.digest:
+            if any(change.new or change.fixed for change in self.changes):
+                return "Both sides ran the same code, so what differs comes from something else."
             if self.compared_versions:
                 return (
                     "Both sides ran the same code, so this comparison can show only "
