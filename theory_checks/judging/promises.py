@@ -23,6 +23,7 @@ TIGHTER, LONGER, MOST_ITERATIONS = 1e-4, 10, 10**8
 """Each retry multiplies the tolerance, and the work that it may do, by these."""
 GROSS = 1e-3
 """An answer that rests with an error this large is not just lying in a flat direction."""
+SLOW_SECONDS = 2.5
 MOST_SETBACKS = 3
 """A right method's error may rise for a while, but not over this many retries in a row."""
 
@@ -50,9 +51,9 @@ def _tightened(first: Finding, ask: Ask, convention: Convention) -> tuple[Findin
     last, used, least = first, dict[str, Any](), first.certificate.excess
     rests = setbacks = 0
     for _ in range(RETRIES if tolerances or limits else 0):
-        found = ask(with_settings(first.trial, tolerances | limits))
+        found = ask(with_settings(_with_time_to_spare(first, last), tolerances | limits))
         if found.reply.trouble is Trouble.TIMED_OUT:
-            return _out_of_time(found), tolerances | limits
+            return _out_of_time(found, first.trial), tolerances | limits
         if found.verdict.is_fault and not found.is_wrong_answer:
             break  # it may not take such settings
         before, last, used = last, found, tolerances | limits
@@ -71,6 +72,14 @@ def _tightened(first: Finding, ask: Ask, convention: Convention) -> tuple[Findin
     return last, used
 
 
+def _with_time_to_spare(first: Finding, last: Finding) -> Trial:
+    """After a slow call that warned, the first retry has time for twice the work and more."""
+    is_slow = last is first and first.reply.warning and first.reply.seconds > SLOW_SECONDS
+    if is_slow and first.trial.limit is None:
+        return replace(first.trial, limit=4 * first.reply.seconds)
+    return first.trial
+
+
 def _is_at_rest(now: Finding, before: Finding) -> bool:
     """Whether the answer has moved by a negligible part of its distance from the optimum."""
     assert now.w is not None
@@ -84,11 +93,11 @@ def _finer(tolerances: dict[str, float]) -> dict[str, float]:
     return {name: float(f"{min(TIGHTER * size, 1e-8):.1g}") for name, size in tolerances.items()}
 
 
-def _out_of_time(found: Finding) -> Finding:
+def _out_of_time(found: Finding, trial: Trial) -> Finding:
     """We asked for more work than the estimator promised, so running out of time is no fault."""
     reason = "it missed the accuracy, and ran out of time with tighter settings"
     certificate = replace(found.certificate, verdict=Verdict.INCONCLUSIVE, reason=reason)
-    return replace(found, certificate=certificate)
+    return replace(found, certificate=certificate, excuse=found.excuse if trial.limit else None)
 
 
 def longer(limits: dict[str, float], work: float = LONGER) -> dict[str, float]:

@@ -14,6 +14,7 @@ from theory_checks.diagnosis.causes.study import (
     cause,
     of_the_answer,
 )
+from theory_checks.diagnosis.probes import probe_problems
 from theory_checks.diagnosis.simplifications import in_units
 from theory_checks.judging.check import PLAIN, Answer
 from theory_checks.judging.finding import Finding
@@ -216,11 +217,17 @@ def assuming_unit_columns(study: Study) -> Proposals:
         found = study.retried(finding, partial(doubled, power))
         return found is not None and found.verdict.is_fault
 
+    def fails_with_no_ties(power: float) -> bool:
+        """Normalising also breaks ties, which may be all that it trips on."""
+        generic = (doubled(power, problem) for problem in probe_problems(study.family))
+        return any(study.asked(problem).verdict.is_fault for problem in generic)
+
     if study.family.l1_ratio < 1:
         return
     for power, norm in ((0.0, "norm 1"), (0.5, "norm √N")):
         cure = partial(is_right_when_normalised, power)
         # A solver that merely converges faster on equal columns is as right when they are doubled.
-        if study.confirms(cure) and any(fails_when_doubled(power, f) for f in study.wrong):
+        is_length = study.confirms(cure) and any(fails_when_doubled(power, f) for f in study.wrong)
+        if is_length and fails_with_no_ties(power):
             text = f"it assumes unit columns: it is right once each column has {norm}"
             yield Diagnosis("unit-columns", text, cure)
