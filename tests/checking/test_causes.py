@@ -77,3 +77,13 @@ def test_no_cause_is_better_than_a_wrong_one(solver_file, factor):
     source = f"def solve(X, y, lam, tol=0.1): return lasso(X, y, lam) * {factor}"
     report = tc.check(solver_file(source), suite="ordinary", **QUICK)
     assert {fault.cause for fault in report.faults} == {None}
+
+
+def test_a_fault_on_few_problems_is_not_blamed_on_the_lengths_of_the_columns():
+    def solve(X, y, lam):
+        trips = np.array_equal(y, np.rint(y)) and np.linalg.norm(X, axis=0).max() > 1.5
+        return tc.Penalized(X, y, lam).solve().w * (0.5 if trips else 1)
+
+    report = tc.check(solve, suite="edge", effort="quick", isolate=False)
+    assert report.faults
+    assert not any("unit columns" in (fault.cause or "") for fault in report.faults)

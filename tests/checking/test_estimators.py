@@ -111,10 +111,3 @@ def test_refusing_a_capability_that_was_not_declared_is_no_fault():
     assert report.passed
     assert report["float32"].verdict == "vacuous"
     assert tc.check(Picky(**TIGHT), capability="float32", **QUICK)["float32"].verdict == "error"
-
-
-def test_a_fault_on_ties_is_not_blamed_on_the_lengths_of_the_columns():
-    estimator = linear_model.LassoLarsIC(noise_variance=1.0)
-    report = tc.check(estimator, suite="edge", max_size="4x4", isolate=False)
-    assert report.faults
-    assert not any("unit columns" in (fault.cause or "") for fault in report.faults)
