@@ -22,7 +22,7 @@ SPGL1 = "--returns w --time-budget 120 --param iter_lim=2000 " + " ".join(
     f"--param {name}_tol=1e-8" for name in ("opt", "bp", "ls")
 )
 SKGLM = "--timeout 60"  # it takes long to compile
-BRIEF = "--time-budget 120"
+BRIEF = "--time-budget 60"
 
 RUNS = {
     **{

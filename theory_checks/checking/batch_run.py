@@ -204,7 +204,8 @@ class BatchRun:
         elif finding.excuse:
             self.tally.note(f"{EXCUSES[finding.excuse]}, which is no fault")
         elif self.tally.counts[finding.verdict] == 1:
-            if trial.optional and not (self.batch.check.only_adds_its_option or finding.retry):
+            can_be_declared = self.batch.check.is_capability and not finding.retry
+            if trial.optional and can_be_declared:
                 reason += f"; with --capability {self.tally.id} that would be an error"
             self.tally.note(reason)
 
