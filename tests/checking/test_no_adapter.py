@@ -56,6 +56,22 @@ def test_a_path_with_several_responses_may_have_its_axes_in_any_order():
     assert tc.check(solve, arguments="X,y,lams", option="responses", **QUICK).passed
 
 
+@pytest.mark.parametrize(("labels", "points", "code"), [(-1, -1, 0), (-1, 1, 1)])
+def test_a_path_is_judged_at_the_levels_that_it_returns(labels, points, code):
+    def solve(X, y, lams):
+        return lams[::labels], [lasso(X, y, lam) for lam in lams[::points]]
+
+    assert tc.check(solve, arguments="X,y,lams", returns="lams,path", **QUICK).exit_code == code
+
+
+def test_a_required_parameter_named_positive_poses_the_constraint():
+    def solve(X, y, lam, positive):
+        return tc.Penalized(X, y, lam, positive=positive).solve().w
+
+    report = tc.check(solve, **QUICK)
+    assert (report.passed, report.objective) == (True, "penalized with positive")
+
+
 def test_a_path_of_its_own_must_reach_the_lam_that_it_was_given():
     report = tc.check(
         lambda X, y, lam: knots(X, y, 2 * lam), arguments="X,y,lam", returns="lams,path", **QUICK
@@ -85,6 +101,7 @@ def test_a_returned_gap_is_judged():
         (lambda X, y, lam: {"w": 1}, {"returns": "w=x"}, "has no x"),
         (lambda X, y, lam: (X[0], 1), {"returns": "w,_,_"}, r"where \(w, _, _\) was expected"),
         (lambda X, y, *, alphas=None: 0, {}, "--arguments"),
+        (lambda X, y, lam, l1_ratio: 0, {}, "needs a value for l1_ratio"),
         (lambda y, X, lam: 0, {}, "--arguments"),
         (lambda X, y, mode: mode.lower(), {}, "--arguments"),
         (lasso, {"arguments": "X,y,lamda"}, "did you mean 'lam'"),

@@ -129,6 +129,11 @@ def test_what_the_user_set_stands(solver, options):
     assert "tol" not in (report.tightening.settings if report.tightening else {})
 
 
+def test_a_failure_names_the_tolerance_that_was_held():
+    fault = tc.check(Descent, params={"tol": 1e-2}, **QUICK).faults[0]
+    assert "you set tol" in fault.evidence["held"]
+
+
 def test_an_absolute_tolerance_is_tightened_to_the_scale_of_the_data():
     X = np.array([[1.0, 0.9], [0.9, 1.0], [0.2, -0.1], [0.5, 0.6]])
     np.savez("small.npz", X=X, y=1e-12 * X @ [1.0, 2.0])
@@ -160,6 +165,8 @@ def test_a_loosened_default_shows_against_a_baseline_and_in_compare():
     ):
         assert report.exit_code == 1
         assert report.faults[0].checks == ["first-answers"]
+        assert tc.replay(report.faults[0].case, Careful, isolate=False).passed
+        assert tc.replay(report.faults[0].case, Descent, isolate=False).exit_code == 1
     assert tc.compare(Descent, Careful, **QUICK).passed
 
 

@@ -77,7 +77,14 @@ FAULTS = {
     "gap times N": (
         "duality-gap",
         after_fit(Lasso, lambda m, X, y, s: {"dual_gap_": m.dual_gap_ * len(y)}),
-        "times the gap",
+        "which here is N",
+    ),
+    "gap over the mean weight": (
+        "duality-gap",
+        after_fit(
+            Lasso, lambda m, X, y, s: {} if s is None else {"dual_gap_": m.dual_gap_ * s.mean()}
+        ),
+        "Σs/(N)",
     ),
     "gap always 0": (
         "duality-gap",

@@ -3,13 +3,12 @@
 import time
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from theory_checks.checking import undecided
 from theory_checks.checking.baseline import Baseline, Standing, failing_properties
-from theory_checks.checking.faults import faults_of
+from theory_checks.checking.faults import faults_of, loosened
 from theory_checks.checking.first_answers import first_answers, tightening_of
 from theory_checks.checking.guarantees import claim_results
 from theory_checks.checking.misuse import refuse_a_breakpoint, refuse_if_misread
@@ -88,13 +87,10 @@ def conclude(
     if (new or unposed) and progress:
         progress("shrinking and diagnosing", 1, 1)
     wanted = [failure for failure in new if explained is None or failure.result_id in explained]
-    loosened = [failure for failure in wanted if failure.result_id == FIRST_ANSWERS]
     wrong = [failure for failure in wanted if failure.result_id != FIRST_ANSWERS]
-    as_it_stands = replace(plan, convention=plan.convention.but(tightens=False))
-    faults = [
-        *faults_of(plan, runner, tallies, wrong, folder),
-        *faults_of(as_it_stands, runner, tallies, loosened, folder),
-    ]
+    faults = list(faults_of(plan, runner, tallies, wrong, folder))
+    if worse := [failure for failure in wanted if failure.result_id == FIRST_ANSWERS]:
+        faults.append(loosened(plan, worse, baseline, folder))
 
     counts = {key: Counter(failure.result_id for failure in each) for key, each in failures.items()}
     results, reason = [], None

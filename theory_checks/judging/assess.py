@@ -12,6 +12,7 @@ from theory_checks.judging.trial import SLOW_SUITES, Trial
 from theory_checks.numerics.arrays import Array
 from theory_checks.outcome import Breach, Verdict
 from theory_checks.problems import Certificate, Problem
+from theory_checks.problems.certificate import abridged
 from theory_checks.problems.slow_progress import FLAT_GAIN, QUICK_GAIN, is_slow_progress
 from theory_checks.solvers.convention import Convention
 from theory_checks.solvers.messages import Fact, Reply, Trouble
@@ -60,13 +61,7 @@ def _answers(
     """A solver that picks its own levels is judged at those."""
     problem = trial.problem
     if (levels := reported.get("path")) is not None:
-        points = [at_solver_level(problem, level, convention) for level in levels.ravel()]
-        if not points:
-            raise InputError("it returned an empty path")
-        answers = along(points, w, b)
-        if convention.level_name in convention.passed() and not trial.check.call.reads:
-            answers.append(answers[-1]._replace(problem=problem))  # it was told where to end
-        return answers
+        return _along_its_levels(trial, levels.ravel(), w, b, convention)
     if convention.chooses and not trial.check.call.is_path:
         if "level" not in reported or reported["level"].size != 1:
             raise InputError("alpha_ must be one number")
@@ -74,6 +69,23 @@ def _answers(
     if convention.path and w.ndim > 2 and not trial.check.call.is_path:
         return along([problem], w, b)  # a path of one point, with several responses
     return trial.check.answers(problem, w, b, convention)
+
+
+def _along_its_levels(
+    trial: Trial, levels: Array, w: Array, b: Array | None, convention: Convention
+) -> list[Answer]:
+    problem, was_told = trial.problem, trial.check.call.reads != "grid"
+    if was_told and convention.path:
+        given = np.ravel(trial.check.level(problem, convention))
+        if given.size != levels.size or not np.allclose(np.sort(given), np.sort(levels), 1e-6, 0):
+            raise InputError(f"it returned the levels {abridged(levels)} for {abridged(given)}")
+    if not levels.size:
+        raise InputError("it returned an empty path")
+    answers = along([at_solver_level(problem, level, convention) for level in levels], w, b)
+    if was_told and not convention.path and convention.level_name in convention.passed():
+        end = min(answers, key=lambda answer: abs(answer.problem.level - problem.level))
+        answers.append(end._replace(problem=problem))  # it was told where to end
+    return answers
 
 
 def at_solver_level(problem: Problem, level: float, convention: Convention) -> Problem:

@@ -133,7 +133,9 @@ def _kind_of_miss(first: Finding, ask: Ask, convention: Convention) -> Miss:
     problem, tolerance = first.solved, max(convention.tolerances.values(), default=0.0)
     gap = first.certificate.excess * problem.scale
     if reported := first.reply.reported.get("gap"):
-        gap = max(gap, reported.array().max(initial=0.0) / problem.loss_factor(convention.loss))
+        own = reported.array().max(initial=0.0) / problem.loss_factor(convention.loss)
+        usual = problem.usual_gap(first.answer.w)  # a gap that is misreported is another fault
+        gap = max(gap, own if usual is None else min(own, usual))
     if gap <= gap_allowed(problem, tolerance):
         return Miss.WITHIN_TOLERANCE
     is_settled = _has_settled(first.answer, tolerance, reports_gap=reported is not None)

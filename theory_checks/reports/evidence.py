@@ -66,6 +66,7 @@ def fault_of(
         "where": str(reply.where or ""),
         "trace": reply.traceback,
         "retried": _retried(example),
+        "held": _held(example, convention),
         "warned": reply.warning,
         "printed": printed if reply.trouble else "",
         "cause": cause,
@@ -118,13 +119,25 @@ def _headline(finding: Finding, accuracy: float) -> str:
     return f"{reason} (off by {excess:.2g}, accuracy {accuracy:g})"
 
 
+def _held(finding: Finding, convention: Convention) -> str:
+    """The settings of the user's that may stand between an estimator and the accuracy."""
+    tolerances = {k: v for k, v in convention.tolerances.items() if v > 1e-8}
+    pinned = [name for name in tolerances if name in convention.pinned]
+    if not (pinned and convention.tightens and finding.is_wrong_answer):
+        return ""
+    return f"you set {pinned[0]}, so it was not tightened; leave it unset, or give an --accuracy"
+
+
 def _retried(finding: Finding) -> str:
     if finding.retry is None:
         return ""
     first, _, settings, has_cured = finding.retry
     told = " and ".join(f"{name}={value:g}" for name, value in settings.items())
     if has_cured:
-        return f"it is right with {told}, but its first answer must meet its tolerance or warn"
+        text = f"it is right with {told}, but must meet its tolerance or warn"
+        if gap := first.reply.reported.get("gap"):
+            text += f"; it reports the gap {abridged(gap.array())}, so tol is taken to bound that"
+        return text
     return f"this is its answer with {told}; its first was off by {first.certificate.excess:.2g}"
 
 

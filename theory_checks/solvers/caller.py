@@ -143,14 +143,7 @@ class Caller:
         if request.call.reads == "grid":
             convention = convention.without_level()
         result, model = call_as_told(solver, convention, values, parts, request.settings)
-
-        def read() -> Returned:
-            returned = read_answer(result, model, convention, request.X, request.y)
-            if convention.path and request.call.reads != "grid":  # the levels were ours
-                returned.reported.pop("path", None)
-            return returned
-
-        return read
+        return lambda: read_answer(result, model, convention, request.X, request.y)
 
 
 def _change(name: str, sent: Any, kept: Any) -> str:

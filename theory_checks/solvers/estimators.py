@@ -25,6 +25,7 @@ READ_ON_REQUEST: dict[str | None, dict[Fact, str]] = {
     "grid": {"grid": "alphas_"},
     "folds": {"grid": "alphas_", "losses": "mse_path_", "fold-coefficients": "coef_path_"},
 }
+LOOSE = 0.5
 TOLD_TO_A_PATH = ("tol", "max_iter", "l1_ratio", "positive")
 
 
@@ -45,7 +46,7 @@ class Fitter:
         if call.reuses == "answer":
             settings["warm_start"] = True
         if call.is_set_later:
-            self.estimator = _set_later(solver, settings, name)
+            self.estimator = _set_later(solver, settings, convention)
         else:
             goes_on = request.continues and call.reuses in ("estimator", "answer")
             self.estimator = _configured(solver, self.estimator if goes_on else None, settings)
@@ -72,18 +73,18 @@ def _configured(solver: Any, estimator: Any, settings: Values) -> Any:
     return estimator
 
 
-def _set_later(solver: Any, settings: Values, level_name: str | None) -> Any:
+def _set_later(solver: Any, settings: Values, convention: Convention) -> Any:
     """Built for another problem, and then told this one, as a grid search does it."""
     held = vars(_configured(solver, None, settings))
     taken = inspect.signature(solver if inspect.isclass(solver) else type(solver)).parameters
     right = {
         name: settings.get(name, held.get(name))
-        for name in ("fit_intercept", "positive", "l1_ratio", "weights")
+        for name in ("fit_intercept", "positive", "l1_ratio", "weights", *convention.tolerances)
         if name in taken and (name in settings or name in held)
     }
-    if level_name:
-        right[level_name] = settings[level_name]
-    others = {name: _another(value) for name, value in right.items()}
+    if convention.level_name:
+        right[convention.level_name] = settings[convention.level_name]
+    others = {k: LOOSE if k in convention.tolerances else _another(v) for k, v in right.items()}
     estimator = _configured(solver, None, settings | others)
     estimator.set_params(**right)
     return estimator

@@ -14,7 +14,7 @@ class Role(Enum):
 
 
 _ROLES = {
-    Role.TOLERANCE: r".*tol.*|eps.*|(conv|stop)\w*|precision|delta",
+    Role.TOLERANCE: r".*tol.*|eps.*|(conv|stop)\w*|precision|delta|thresh",
     Role.ITERATIONS: r".*(iter|sweeps|epochs|steps|passes|cycles).*|(max|num|n)?_?it",
     Role.STEP: r"step(_?size)?|lr|learning_?rate|eta",
     Role.LEVEL: r"\w*lam\w*|lmb?d\w*|alpha|l1\w*|reg\w*|penalty|radius|l",

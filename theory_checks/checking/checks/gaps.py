@@ -9,7 +9,7 @@ from theory_checks.judging.check import Account, Answer, Check, worst_of
 from theory_checks.judging.promises import gap_allowed
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
-from theory_checks.problems.loss import LOSSES
+from theory_checks.problems.penalties import L1
 from theory_checks.solvers.convention import Convention
 
 RESOLVED, ROUNDING = 1e-9, 2e-14
@@ -17,12 +17,12 @@ RESOLVED, ROUNDING = 1e-9, 2e-14
 
 
 class DualityGap(Check):
-    id, count, suites = "duality-gap", 120, ("ordinary", "edge", "hard")
+    id, count, suites = "duality-gap", 160, ("ordinary", "edge", "hard")
     needs, judges_optimum, edition = frozenset({"gap"}), False, 3
 
     @property
     def variants(self) -> tuple[Check, ...]:
-        return DualityGap(), GapAfterTwoIterations(), GapWithSampleWeights()
+        return DualityGap(), GapAfterTwoIterations(), GapWithSampleWeights(), PositiveGap()
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
         # With a coefficient that costs nothing, solvers report other things in its place.
@@ -33,10 +33,11 @@ class DualityGap(Check):
         gaps = account.reported.get("gap")
         if gaps is None:
             return Certificate(Verdict.VACUOUS, "it reported no gap")
-        if gaps.size != len(account.answers):
-            reason = f"its gap has the shape {gaps.shape}, for {len(account.answers)} solution(s)"
+        count = account.reported["path"].size if "path" in account.reported else 1
+        if gaps.size != count:
+            reason = f"its gap has the shape {gaps.shape}, for {count} solution(s)"
             return Certificate(Verdict.VIOLATED, reason, excess=1.0, breach=Breach.ATTRIBUTE)
-        pairs = zip(account.answers, gaps.ravel().tolist(), strict=True)
+        pairs = zip(account.answers[:count], gaps.ravel().tolist(), strict=True)
         return worst_of(_of_one_gap(answer, gap, account) for answer, gap in pairs)
 
 
@@ -60,6 +61,21 @@ class GapWithSampleWeights(DualityGap):
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
         return super().posed(with_sample_weights(problem), suite)
+
+
+class PositiveGap(DualityGap):
+    id, how = "duality-gap-positive", "positive=True"
+    needs = frozenset({"gap", "positive"})
+
+    def posed(self, problem: Problem, suite: str) -> Problem | None:
+        signed = with_positive_signs(problem)
+        return signed and super().posed(signed, suite)
+
+
+def with_positive_signs(problem: Problem) -> Problem | None:
+    """Only for the plain l1 penalty, since few solvers that take `positive` do with another."""
+    is_plain = problem.penalty == L1() and problem.y.ndim == 1 and problem.takes("noise")
+    return problem.replace(penalty=L1(positive=True)) if is_plain else None
 
 
 def with_sample_weights(problem: Problem) -> Problem:
@@ -95,11 +111,18 @@ def _in_other_units(problem: Problem, reported: float, usual: float, account: Ac
     """A poor dual point gives a large gap, which is no fault. These two things are."""
     convention, least = account.convention, problem.allowance(RESOLVED)
     gap = reported / problem.loss_factor(convention.loss)
-    ratios = {a / b for a, b in permutations(map(problem.loss_factor, LOSSES), 2)} - {1.0}
+    sizes = {"1": 1.0, "2": 2.0, "N": problem.n, "2N": 2.0 * problem.n}
+    if problem.sample_weight is not None:
+        sizes |= {"Σs": problem.sample_weight.sum(), "2Σs": 2 * problem.sample_weight.sum()}
     rounding = problem.allowance(ROUNDING) + 1e-7 * usual
-    for ratio in ratios if usual > least else ():
-        if abs(gap / ratio - usual) <= rounding:
-            return f"is {ratio:.6g} times the gap at its w, as for another factor on the loss"
+    # Where N is 2, it is the likelier of the two.
+    for top, bottom in sorted(
+        permutations(sizes, 2), key=lambda pair: ("1" not in pair, "2" in pair)
+    ):
+        ratio = sizes[top] / sizes[bottom]
+        if usual > least and abs(ratio - 1) > 1e-3 and abs(gap / ratio - usual) <= rounding:
+            factor = top if bottom == "1" else f"{top}/({bottom})"
+            return f"is the gap at its w times {ratio:.6g}, which here is {factor}"
     if convention.tolerances and not account.warned:
         allowed = gap_allowed(problem, max(convention.tolerances.values()))
         if gap > max(allowed, least) and usual <= allowed and gap > 4 * usual:

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from theory_checks.checking.checks.gaps import with_sample_weights
+from theory_checks.checking.checks.gaps import with_positive_signs, with_sample_weights
 from theory_checks.instances import Family
 from theory_checks.judging.check import PLAIN, Account, Check, worst_of
 from theory_checks.numerics.arrays import Array, norm
 from theory_checks.outcome import AtMost, Breach, Verdict
 from theory_checks.problems import Certificate, Problem
 from theory_checks.problems.certificate import abridged
-from theory_checks.problems.penalties import L1
 from theory_checks.solvers.messages import Call, Description
 
 NEARLY = 0.01
@@ -73,9 +72,8 @@ class PositiveGrid(OwnGrid):
     needs = frozenset({"grid", "positive"})
 
     def posed(self, problem: Problem, suite: str) -> Problem | None:
-        if problem.penalty != L1() or problem.y.ndim > 1:
-            return None
-        return super().posed(problem.replace(penalty=L1(positive=True)), suite)
+        signed = with_positive_signs(problem)
+        return signed and super().posed(signed, suite)
 
 
 class WeightedGrid(OwnGrid):

@@ -31,7 +31,7 @@ def identified(options: Options, runner: Runner) -> tuple[Family, Convention]:
     judge = Judge(runner, convention.but(tightens=False), options.accuracy)
     if _wants_several_responses(judge, family):
         family = replace(family, options=frozenset({"responses"}))
-    judge.convention = offers.of_an_estimator(judge, family, description)
+    judge.convention = offers.of_an_estimator(judge, family, options, description)
     family = replace(family, min_size=judge.convention.min_size)
     if family.l1_ratio < 1 and _ignores_l1_ratio(judge, family, description):
         family = replace(family, l1_ratio=1.0)

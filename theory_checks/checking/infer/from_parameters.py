@@ -28,7 +28,7 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
     filled = {*(description.positional or [])[: len(calling.arguments or ())], *calling.keywords}
     required = [*(name for name in description.required if name not in filled), *passed]
     extras, built_in = set(options.options), set()
-    for name in ("sample_weight", "ridge", "weights"):
+    for name in ("sample_weight", "ridge", "weights", "positive"):
         if name in required:
             extras.add(name)
     if known.get("positive"):
@@ -73,7 +73,7 @@ def read_objective(options: Options, description: Description) -> tuple[Family, 
         min_size=options.min_size or (1, 1),
     )
     told = {name for name, its_kind in STRUCTURES.items() if its_kind == kind} | extras
-    _check_keywords(told - built_in - passed - {"responses"}, description)
+    _check_keywords(told - built_in - passed - {"responses"}, required, description)
     convention = Convention(
         arguments=calling.arguments,
         keywords=calling.keywords,
@@ -114,9 +114,14 @@ def _check_estimator(options: Options, description: Description) -> None:
         raise InputError(f"the estimator needs a value for {missing[0]}; give it with --param")
 
 
-def _check_keywords(told: set[str], description: Description) -> None:
+def _check_keywords(told: set[str], required: list[str], description: Description) -> None:
     """A function that cannot be told the problem would raise on every call, through no fault."""
-    if description.is_estimator or description.takes_any:
+    if description.is_estimator:
+        return
+    for name in ("fit_intercept", "l1_ratio"):
+        if name in required:
+            raise InputError(f"the solver needs a value for {name}; give it with --param")
+    if description.takes_any:
         return
     if missing := sorted(told - description.names):
         raise InputError(

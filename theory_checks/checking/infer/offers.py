@@ -50,7 +50,9 @@ def of_a_function(convention: Convention, description: Description) -> Conventio
     return _offering(convention, description, offers)
 
 
-def of_an_estimator(judge: Judge, family: Family, description: Description) -> Convention:
+def of_an_estimator(
+    judge: Judge, family: Family, options: Options, description: Description
+) -> Convention:
     """This fits it once, or a few times if it chooses its own level."""
     convention, problem = judge.convention, _easy_problem(family, MOST_FOLDS)
     reply = _reply(judge, problem)
@@ -67,7 +69,7 @@ def of_an_estimator(judge: Judge, family: Family, description: Description) -> C
         "path": "path" in description.methods and _makes_a_grid(judge, problem, grids.OwnPath()),
         "sample_weight": "sample_weight" in description.fit_parameters
         and family.takes("sample_weight"),
-        "sparse": "sparse" in description.tags,
+        "sparse": "sparse" in (*description.tags, *options.capabilities),
     }
     if convention.chooses and {"alphas", "n_alphas"} & description.names:
         offers["grid"] = _makes_a_grid(judge, problem, grids.OwnGrid())
