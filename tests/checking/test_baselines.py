@@ -68,7 +68,7 @@ def test_what_only_the_search_finds_blocks_if_the_code_has_changed(solver_file):
         import pathlib
         def solve(X, y, lam):
             seen = pathlib.Path("seen") / str(abs(hash((X.sum(), y.sum(), lam))))
-            if not pathlib.Path("base.json").exists():
+            if not any(pathlib.Path().glob("base*")):
                 seen.touch()
             return lasso(X, y, lam) * (2 - seen.exists())
     """

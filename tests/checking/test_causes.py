@@ -32,7 +32,7 @@ def test_what_the_cure_leaves_gets_its_own_block(solver_file):
 @pytest.mark.parametrize("estimator", ["Lasso", "ElasticNet", "MultiTaskLasso"])
 def test_scikit_learns_default_limits_are_named_and_need_no_earlier_call(estimator):
     solver = getattr(linear_model, estimator)
-    faults = tc.check(solver, isolate=False, effort="quick", max_size="30x40").faults
+    faults = tc.check(solver, accuracy=1e-6, isolate=False, effort="quick", max_size="30x40").faults
     for fault in faults:
         start, _, settings = fault.cause.partition("it stops early: it is right with ")
         assert not start

@@ -10,7 +10,7 @@ import numpy as np
 from theory_checks.judging.check import Answer
 from theory_checks.judging.finding import Finding, Miss, Retry
 from theory_checks.judging.trial import Trial
-from theory_checks.numerics.arrays import norm
+from theory_checks.numerics.arrays import Array, norm
 from theory_checks.outcome import Verdict
 from theory_checks.problems import Problem
 from theory_checks.solvers.convention import Convention
@@ -82,11 +82,17 @@ def _with_time_to_spare(first: Finding, last: Finding) -> Trial:
 
 def _is_at_rest(now: Finding, before: Finding) -> bool:
     """Whether the answer has moved by a negligible part of its distance from the optimum."""
-    assert now.w is not None
-    assert before.w is not None
-    best = now.certificate.best
-    distance = norm(now.w - best.w) if best else norm(now.w)
-    return norm(now.w - before.w) <= (1e-6 if now.reply.warning else 1e-3) * distance
+    assert now.answer
+    assert before.answer
+    best, here = now.certificate.best, _with_intercept(now.answer)
+    optimum = _with_intercept(Answer(now.solved, best.w, best.b)) if best else 0 * here
+    moved = norm(here - _with_intercept(before.answer))
+    return moved <= (1e-6 if now.reply.warning else 1e-3) * norm(here - optimum)
+
+
+def _with_intercept(answer: Answer) -> Array:
+    problem, w, b = answer
+    return np.append(w, problem.best_intercept(w) if b is None else b)
 
 
 def _finer(tolerances: dict[str, float]) -> dict[str, float]:
