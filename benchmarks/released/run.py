@@ -55,8 +55,9 @@ RUNS = {
     "celer-mtl_path": f"celer.homotopy:mtl_path {PATH} --option responses",
     **{
         f"skglm-{name}": f"skglm:{name} {SKGLM}"
-        for name in ("Lasso", "WeightedLasso", "ElasticNet", "GroupLasso", "MultiTaskLasso")
+        for name in ("Lasso", "WeightedLasso", "ElasticNet", "GroupLasso")
     },
+    "skglm-MultiTaskLasso": "skglm:MultiTaskLasso --time-budget 150",
     "glum": f"glum:GeneralizedLinearRegressor {PURE}",
     "glum-CV": f"glum:GeneralizedLinearRegressorCV {PURE} {BRIEF}",
     "spgl1-spg_lasso": f"spgl1:spg_lasso --form constrained {SPGL1}",
