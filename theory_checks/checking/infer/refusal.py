@@ -41,7 +41,7 @@ def refuse_on_probes(judge: Judge, family: Family, description: Description) -> 
     findings = list(islice(found, SEVERAL))
     if not any(finding.verdict.is_fault for finding in findings):
         return
-    failed = [f for f in (*findings, *found) if f.verdict.is_fault and not f.is_silent_miss]
+    failed = [finding for finding in (*findings, *found) if finding.verdict.is_fault]
     if failed and all(finding.reply.trouble is Trouble.RAISED for finding in failed):
         _refuse_a_classifier(judge, family)
     _refuse_a_switch(judge, description, failed)
