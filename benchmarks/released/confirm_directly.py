@@ -11,10 +11,11 @@ import warnings
 import adapters
 import celer
 import numpy as np
+import skglm
 import sklearn
 from celer.homotopy import mtl_path
 from scipy import sparse
-from sklearn.linear_model import Lasso, LassoLars, LassoLarsCV, MultiTaskLasso
+from sklearn.linear_model import Lasso, LassoLars, LassoLarsCV, MultiTaskLasso, SGDRegressor
 
 
 def objective(X, y, lam, w):
@@ -100,6 +101,24 @@ def celer_positive_grid():
     return grid_top(model, X, y, (y @ X).max() / 6)
 
 
+def skglm_multitask_intercept():
+    b = skglm.MultiTaskLasso().fit(np.ones((1, 1)), np.array([[1.0, 0]])).intercept_
+    return None if np.allclose(b, [1, 0]) else f"b is {b}, and not [1, 0]"
+
+
+def statsmodels_small_w():
+    X, y = np.array([[150.0, 160], [0, 26]]), np.array([-1e-6, 0])
+    w, better = (adapters.statsmodels(X, u * y, u * 8e-6, zero_tol=0) / u for u in (1, 1e8))
+    return beaten(X, y, 8e-6, w, better)
+
+
+def sgd_stops_in_silence():
+    with warnings.catch_warnings(action="error"):
+        model = SGDRegressor(penalty="l1", alpha=0.1, random_state=0).fit([[1.0]], [1.0])
+    loss = (1 - model.predict([[1.0]])[0]) ** 2 / 2  # w = 0 and b = 1 have the objective 0
+    return f"its loss is {loss:.2g}, for tol={model.tol}" if loss > 10 * model.tol else None
+
+
 def spams_on_a_tie():
     X, y = np.ones((1, 2)), np.array([-3.0])
     return beaten(X, y, 1.0, adapters.spams(X, y, 1.0).toarray().ravel(), np.array([0.0, -2]))
@@ -114,6 +133,7 @@ FINDINGS = [
     *(multitask_overwrites_x, lars_stops_in_silence, lars_cv_on_a_zero_column),
     *(celer_sparse_with_weights, celer_multitask_fit, celer_cv_construction),
     *(celer_multitask_path_stalls, celer_multitask_path_small_y, spams_on_a_tie, spams_on_small_x),
+    *(skglm_multitask_intercept, statsmodels_small_w, sgd_stops_in_silence),
 ]
 WITH_SCIKIT_LEARN_1_8 = [celer_group_grid, celer_positive_grid]
 

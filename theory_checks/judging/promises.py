@@ -51,7 +51,8 @@ def _tightened(first: Finding, ask: Ask, convention: Convention) -> tuple[Findin
     last, used, least = first, dict[str, Any](), first.certificate.excess
     rests = setbacks = 0
     for _ in range(RETRIES if tolerances or limits else 0):
-        found = ask(with_settings(_with_time_to_spare(first, last), tolerances | limits))
+        # Earlier calls stay as they were, so that a warm start is from the same point.
+        found = ask(replace(_with_time_to_spare(first, last), settings=tolerances | limits))
         if found.reply.trouble is Trouble.TIMED_OUT:
             return _out_of_time(found, first.trial), tolerances | limits
         if found.verdict.is_fault and not found.is_wrong_answer:
@@ -119,11 +120,6 @@ def _rounded_up(count: float) -> int:
     return int(math.ceil(count / unit) * unit)
 
 
-def with_settings(trial: Trial, settings: dict[str, Any]) -> Trial:
-    earlier = tuple(with_settings(call, settings) for call in trial.earlier)
-    return replace(trial, earlier=earlier, settings=settings)
-
-
 def _are_fine(tolerances: dict[str, float], problem: Problem) -> bool:
     """Even if they are absolute, and on the objective, the gradient or w."""
     sizes = [1.0, problem.scale, problem.level]
@@ -180,7 +176,7 @@ def _was_cut_off(first: Finding, ask: Ask, convention: Convention) -> bool:
     """Whether it stopped at its iteration limit: it goes on if it may, and not by chance."""
     if not (limits := convention.free(convention.limits)):
         return False
-    further = ask(with_settings(first.trial, longer(limits)))
+    further = ask(replace(first.trial, settings=longer(limits)))
     if further.reply.w in (None, first.reply.w):
         return False
     return ask(first.trial).reply.w == first.reply.w
