@@ -30,7 +30,7 @@ from theory_checks.solvers.sources import source_of
 
 HERE = Path(__file__).resolve().parent
 AT_THEIR_DEFAULTS = {
-    f"{name}-default": f"{solver} --effort quick"
+    f"{name}-default": f"{solver} --effort quick --accuracy 1e-6"
     for name, solver in {
         "sklearn-lasso": "sklearn.linear_model:Lasso",
         "sklearn-elastic-net": "sklearn.linear_model:ElasticNet",
