@@ -20,6 +20,12 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a process or a time limit."""
+    return (os.cpu_count() or 1) + 1
+
+
 @pytest.fixture
 def whole_ladder():
     """For the tests of the suite `large` itself, which get all of it."""

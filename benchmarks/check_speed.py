@@ -11,17 +11,19 @@ from pathlib import Path
 
 from timing import fastest_run
 
+SUITES = ["ordinary", "edge", "hard"]
+"""The peer has nothing like `large`."""
 SOLVER = """
 import theory_checks as tc
 
 def solve(X, y, lam):
     return tc.Penalized(X, y, lam).solve().w
 """
-USERS_TEST = """
+USERS_TEST = f"""
 from theory_checks.testing import parametrize_with_checks
 from fast import solve
 
-@parametrize_with_checks(solve)
+@parametrize_with_checks(solve, suite={SUITES})
 def test_lasso(check):
     check()
 """
@@ -56,14 +58,18 @@ def main(repeats=2):
 
         (folder / "fast.py").write_text(SOLVER)
         (folder / "test_ours.py").write_text(USERS_TEST)
-        command = seconds("-m", "theory_checks", "check", "fast.py", "--json", "report.json")
+        flags = [f"--suite={suite}" for suite in SUITES]
+        call = f"import theory_checks as tc; assert tc.check('fast.py', suite={SUITES})"
+        command = seconds(
+            "-m", "theory_checks", "check", "fast.py", *flags, "--json", "report.json"
+        )
         count = json.loads((folder / "report.json").read_text())["instances"]
         (folder / "test_peer.py").write_text(PEER.format(count=count))
         script = seconds("test_peer.py")
         rows = {
             "command line": (command, script),
             "Python": (
-                seconds("-c", "import theory_checks as tc; assert tc.check('fast.py')"),
+                seconds("-c", call),
                 script,
             ),
             "pytest": (

@@ -118,7 +118,9 @@ def test_a_name_alone_refuses_nothing():
 
 def test_an_l1_ratio_that_is_ignored_poses_no_elastic_net():
     solver = linear_model.SGDRegressor(penalty="l1")
-    report = tc.check(solver, **QUICK | {"isolate": True, "max_size": "6x3", "accuracy": 1e-6})
+    report = tc.check(
+        solver, **QUICK | {"isolate": True, "max_size": "6x3", "accuracy": 1e-6, "time_budget": 10}
+    )
     assert report.objective == "penalized with an intercept"
     assert tc.replay(report.faults[0].case, solver).exit_code == 1
 

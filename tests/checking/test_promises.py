@@ -16,6 +16,13 @@ pytestmark = pytest.mark.usefixtures("scratch")
 QUICK = {"effort": "quick", "suite": "ordinary", "max_size": "12x12", "isolate": False}
 
 
+@pytest.fixture(autouse=True)
+def _brief_shrinking(monkeypatch):
+    """These tests are about verdicts, and small cases would cost most of their time."""
+    monkeypatch.setattr("theory_checks.diagnosis.reproduce.CALLS", 15)
+    monkeypatch.setattr("theory_checks.diagnosis.triage.DIAGNOSED", 1)
+
+
 class Descent:
     """Coordinate descent that stops when no coefficient moves by more than tol."""
 

@@ -113,7 +113,9 @@ print(*run_tasks(threads, [0], {jobs}), "joblib" in sys.modules, os.environ["OPE
 
 
 def test_an_interrupt_leaves_no_process():
-    code = "import time\nfor _ in run_tasks(time.sleep, [0] + [600] * 3, 2): print(flush=True)"
+    # A job in the background inherits an ignored SIGINT.
+    code = "import signal, time\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    code += "for _ in run_tasks(time.sleep, [0] + [600] * 3, 2): print(flush=True)"
     with python(code, stderr=subprocess.DEVNULL) as parent:
         parent.stdout.readline()
         children = psutil.Process(parent.pid).children(recursive=True)

@@ -65,9 +65,7 @@ def plan_for(source: Named | AtHand, options: Options, runner: Runner) -> Plan:
             raise unknown("capability", id, capabilities)
     description = runner.describe()
     family, convention = identified(options, runner)
-    # Tightening would only be slow on an estimator of another objective.
-    as_it_stands = Judge(runner, convention.but(tightens=False), options.accuracy)
-    refuse_on_probes(as_it_stands, family, description)
+    refuse_on_probes(Judge(runner, convention, options.accuracy), family, description)
     for id in options.capabilities:
         if reason := CHECKS[id].misfit(family):
             raise InputError(reason)

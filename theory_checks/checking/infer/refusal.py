@@ -37,18 +37,28 @@ def refuse_on_probes(judge: Judge, family: Family, description: Description) -> 
     """Before the run, for an objective that differs from ours on ordinary problems."""
     if not description.is_estimator:
         return
-    found = probes(judge, map(_with_an_outlier, probe_problems(family)))
-    findings = list(islice(found, SEVERAL))
-    if not any(finding.verdict.is_fault for finding in findings):
+    # Tightening is slow on an estimator of another objective, so the quick tests come before it.
+    as_it_stands = Judge(judge.runner, judge.convention.but(tightens=False), judge.accuracy)
+    if not (failed := _failed_probes(as_it_stands, family)):
         return
-    failed = [finding for finding in (*findings, *found) if finding.verdict.is_fault]
     if failed and all(finding.reply.trouble is Trouble.RAISED for finding in failed):
         _refuse_a_classifier(judge, family)
-    _refuse_a_switch(judge, description, failed)
+    _refuse_a_switch(as_it_stands, description, failed)
+    if judge.convention.tightens and not (failed := _failed_probes(judge, family)):
+        return
     wrong = [finding for finding in failed if finding.is_wrong_answer]
     _refuse_a_number(judge, description, list(description.parameters), wrong, enough=2)
     if objective := named_objective(judge, family, description, wrong):
         raise InputError(f"the estimator solves another problem: {objective}")
+
+
+def _failed_probes(judge: Judge, family: Family) -> list[Finding]:
+    """If the first few pass, the rest are not tried."""
+    found = probes(judge, map(_with_an_outlier, probe_problems(family)))
+    findings = list(islice(found, SEVERAL))
+    if not any(finding.verdict.is_fault for finding in findings):
+        return []
+    return [f for f in (*findings, *found) if f.verdict.is_fault and not f.is_silent_miss]
 
 
 def refuse_on_failures(judge: Judge, description: Description, failures: Sequence[Finding]) -> None:
